@@ -20,12 +20,12 @@ import (
 	"github.com/kafkasim/kafkasim/scenarios"
 	"github.com/kafkasim/kafkasim/scenarios/conformance/kafka/internal/jvm"
 	"github.com/kafkasim/kafkasim/scenarios/conformance/kafka/internal/proxy"
+	"github.com/kafkasim/kafkasim/scenarios/internal/phases"
 	"github.com/kafkasim/kafkasim/scenarios/internal/recorded"
 )
 
 const (
-	startLimit  = 4 * time.Minute
-	settleLimit = 4 * time.Minute
+	startLimit = 4 * time.Minute
 	// maxLateness is how late the driver may be with a fault or a record.
 	maxLateness = 150 * time.Millisecond
 )
@@ -187,7 +187,7 @@ func (r *run) waitFor(ctx context.Context, at time.Duration) error {
 
 // settle waits until nothing has been amiss twice in a row, and returns what still is at the limit.
 func (r *run) settle(ctx context.Context) ([]model.Straggler, error) {
-	for calm, limit := 0, time.Now().Add(settleLimit); calm < 2; {
+	for calm, limit := 0, time.Now().Add(phases.SettleLimit(r.setup, r.snapshot())); calm < 2; {
 		if err := sleepUntil(ctx, time.Now().Add(time.Second)); err != nil {
 			return nil, err
 		}
