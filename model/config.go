@@ -60,8 +60,9 @@ type BrokerConfig struct {
 	ControlledShutdown           bool
 	AutoLeaderRebalance          bool
 	LeaderImbalanceCheckInterval time.Duration
-	LeaderImbalancePercentage    int  // ZooKeeper mode only
-	EligibleLeaderReplicas       bool // eligible.leader.replicas.version
+	UncleanElectionInterval      time.Duration // KRaft only; 0 in releases without that sweep
+	LeaderImbalancePercentage    int           // ZooKeeper mode only
+	EligibleLeaderReplicas       bool          // eligible.leader.replicas.version
 
 	OffsetsTopicReplicas          int
 	OffsetsTopicPartitions        int

@@ -51,6 +51,11 @@ type Protocol struct {
 	// SweptSessions makes the controller look for ended sessions eight times in a session
 	// timeout, and not at the moment that each ends.
 	SweptSessions bool
+	// DirectoryIDs keeps a replica from leading while the controller has it on a disk that
+	// its broker no longer has (KIP-858).
+	DirectoryIDs bool
+	// PromptAssignments makes a broker report a replica's new directory after 100 ms, not 500.
+	PromptAssignments bool
 
 	// FrozenHighWatermark stops the high watermark while the ISR is below min ISR (KIP-966).
 	FrozenHighWatermark bool

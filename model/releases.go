@@ -33,6 +33,8 @@ func protocolOf(r settings.Release, mode MetadataMode) Protocol {
 		ShrinkKeepsLeaderEpoch: kraft && r.Since("3.6"),
 		ActiveJoiners:          r.Since("3.3"),
 		SweptSessions:          r.Since("4.0"),
+		DirectoryIDs:           kraft && r.Since("3.7"),
+		PromptAssignments:      r.Since("3.9"),
 
 		FrozenHighWatermark:   r.Since("3.7"),
 		EffectiveMinISR:       r.Since("3.7"),

@@ -41,6 +41,7 @@ func (r *resolver) brokerConfig(c config) BrokerConfig {
 	}
 	if r.setup.Metadata == KRaft {
 		b.SessionTimeout, b.HeartbeatInterval = c.Time("broker.session.timeout.ms"), c.Time("broker.heartbeat.interval.ms")
+		b.UncleanElectionInterval = c.TimeOr("unclean.leader.election.interval.ms", 0)
 		r.ordered(c, "broker.heartbeat.interval.ms", "broker.session.timeout.ms", true)
 	} else {
 		b.SessionTimeout = c.Time("zookeeper.session.timeout.ms")

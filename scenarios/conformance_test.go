@@ -24,18 +24,8 @@ const (
 	conformanceSeeds = 40
 )
 
-// slowCases disagree in kind, and the table says so: a real broker takes long enough over its
-// shutdown to refuse a record. The model must give their anomalies once its machines are slow too.
-var slowCases = []string{"controlled-shutdown zookeeper"}
-
-var slowHandling = []time.Duration{50 * time.Millisecond, 200 * time.Millisecond}
-
-// unexplainedCases disagree in kind for a reason that is not known, and the table says so.
-// Some of their real runs must still agree.
-var unexplainedCases = []string{"wiped-disk"}
-
-// TestConformance holds the model to the recorded runs of real Kafka. Each case but
-// those named above must agree in kind, and the docs must list every other difference.
+// TestConformance holds the model to the recorded runs of real Kafka. Each case must
+// agree in kind, and the docs must list every other difference.
 func TestConformance(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(conformanceDir, "*.yaml"))
 	require.NoError(t, err)
@@ -86,27 +76,7 @@ func compareWithKafka(t *testing.T, name, variant string, scenario *model.Scenar
 
 	c := recorded.Comparison{Name: strings.TrimSpace(name + " " + variant), Case: kafka, Expect: scenario.Expect}
 	c.Simulated = simulatedOutcomes(t, scenario)
-	if slices.Contains(unexplainedCases, c.Name) {
-		differing := 0
-		for _, d := range c.Differences() {
-			if d.Aspect == recorded.Kind {
-				differing += d.Runs
-			}
-		}
-		assert.True(t, 0 < differing && differing < len(kafka.Runs), "%s: %v", file, c.Differences())
-		return c
-	}
-	if !slices.Contains(slowCases, c.Name) {
-		assert.True(t, c.AgreesInKind(), "%s: %v", file, c.Differences())
-		return c
-	}
-	slow, either := scenario.Clone(), c
-	for _, handling := range slowHandling {
-		slow.Hardware.Network.Handling, slow.Expect = handling, model.Expectation{}
-		either.Simulated = slices.Concat(either.Simulated, simulatedOutcomes(t, slow))
-	}
-	assert.False(t, c.AgreesInKind(), "%s needs no excuse", file)
-	assert.True(t, either.AgreesInKind(), "%s, also on slow machines: %v", file, either.Differences())
+	assert.True(t, c.AgreesInKind(), "%s: %v", file, c.Differences())
 	return c
 }
 

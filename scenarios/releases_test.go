@@ -1,6 +1,7 @@
 package scenarios_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,6 +90,23 @@ faults:
 	} {
 		simtest.Each(t, load(t, text+cluster, scenarios.LoadOptions{}), 1, func(run *model.RunReport) {
 			assert.Equal(t, unclean, run.Counts.Lost > 0, cluster)
+		})
+	}
+}
+
+// With ZooKeeper a broker hears of the election while it winds down. Under KRaft it waits for it.
+func TestStoppingLeaderRefusesBeforeItGoes(t *testing.T) {
+	const text = `version: 1
+producers: {checkout: {rate: 200, config: {acks: 1}}}
+groups: {}
+duration: 2s
+faults:
+  - {at: 1s, stop: leader(orders/0)}
+`
+	for _, release := range []string{"kafka=2.8", "kafka=4.3"} {
+		simtest.Each(t, load(t, text, scenarios.LoadOptions{Set: []string{release}}), claimSeeds, func(run *model.RunReport) {
+			refused := func(a model.Attempt) bool { return a.Broker == 1 && a.Error == "NOT_LEADER_OR_FOLLOWER" }
+			assert.True(t, slices.ContainsFunc(run.History.Attempts, refused), release)
 		})
 	}
 }

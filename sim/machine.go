@@ -17,6 +17,7 @@ type Machine struct {
 	program func(*Process)
 	process *Process // nil while the program is down
 	starts  int
+	wipes   int
 	disk    disk
 	conns   []*Conn
 
@@ -107,6 +108,7 @@ func (m *Machine) Wipe() (powerOn func()) {
 	powerOn = m.PowerOff(KeepNoPages)
 	m.tracef("loses its disk")
 	clear(m.disk.dirs)
+	m.wipes++
 	return powerOn
 }
 

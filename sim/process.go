@@ -26,6 +26,9 @@ func (p *Process) Now() time.Duration { return p.world.now }
 // Machine is the machine that runs the process.
 func (p *Process) Machine() *Machine { return p.machine }
 
+// Volume tells one disk of the machine from the next, as a file system's UUID does. The first is 0.
+func (p *Process) Volume() int { return p.machine.wipes }
+
 // WallClock is the machine's idea of the time since 1970. It can jump.
 func (p *Process) WallClock() time.Duration {
 	return p.world.opts.WallClock + p.world.now + p.machine.clockSkew

@@ -6,17 +6,17 @@ cluster:
 topics:
   orders: {assignment: [[2, 3]]}
 producers:
-  checkout: {rate: 10, arrivals: even, config: {acks: all}}
+  checkout: {rate: 5, arrivals: even, config: {acks: all}}
 groups:
   # The session outlasts the isolation, so the consumer keeps its position.
   billing: {config: {auto.offset.reset: earliest, session.timeout.ms: 60000}}
 duration: 20s
 faults:
-  # Broker 3 stops at offset 20, and the consumer reaches 60.
-  - {at: 1940ms, stop: broker/3, for: 5s}
-  - {at: 5950ms, kill: broker/2}
+  # Broker 3 stops at offset 10, and the consumer reaches 30.
+  - {at: 1850ms, stop: broker/3, for: 5s}
+  - {at: 5900ms, kill: broker/2}
   # The consumer hears nothing until the new log has grown past its position.
   - {at: 6s, isolate: consumer/billing/1, from: [broker/3]}
-expect: {read_then_lost: 40, skipped: 40}
+expect: {read_then_lost: 20, skipped: 20}
 variants:
-  detected: {set: {kafka: "2.3"}, expect: {read_then_lost: 40, skipped: 0}}
+  detected: {set: {kafka: "2.3"}, expect: {read_then_lost: 20, skipped: 0}}

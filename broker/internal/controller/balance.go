@@ -9,12 +9,12 @@ import (
 
 func (c *Controller) electPreferred(p *protocol.PartitionState) {
 	change := c.newChange(p)
-	change.preferred = true
+	change.preferred, change.clean = true, true
 	change.apply()
 }
 
 // rebalanceLeaders gives partitions back to their first replicas. ZooKeeper mode does
-// so only for a broker that has lost more than a share of them.
+// so only for a broker that has lost more than a share of them, and not during a reassignment.
 func (c *Controller) rebalanceLeaders() {
 	preferred, ledElsewhere := make([]int, len(c.sessions)), make([]int, len(c.sessions))
 	var strayed []*protocol.PartitionState
@@ -23,7 +23,7 @@ func (c *Controller) rebalanceLeaders() {
 			continue
 		}
 		first := p.Replicas[0]
-		if preferred[first-1]++; p.Leader != first && p.Target == nil {
+		if preferred[first-1]++; p.Leader != first && (p.Target == nil || !c.zooKeeper) {
 			ledElsewhere[first-1]++
 			strayed = append(strayed, p)
 		}
@@ -33,7 +33,15 @@ func (c *Controller) rebalanceLeaders() {
 			c.electPreferred(p)
 		}
 	}
-	c.log.commit()
+}
+
+// electUnclean gives a leader to the partitions that lack one and may take any.
+func (c *Controller) electUnclean() {
+	for _, p := range c.image.Partitions {
+		if p != nil && p.Leader == model.NoBroker && c.site.Partitions[p.ID].Config.UncleanLeaderElection {
+			c.newChange(p).apply()
+		}
+	}
 }
 
 // reassign widens the replicas to the old and the new. One change drops the old ones
@@ -44,6 +52,11 @@ func (c *Controller) reassign(p *protocol.PartitionState, to []model.BrokerID) {
 	for _, id := range p.Replicas {
 		if !slices.Contains(to, id) {
 			change.next.Replicas = append(change.next.Replicas, id)
+		}
+	}
+	for _, id := range to {
+		if !slices.Contains(p.Replicas, id) {
+			c.place(&change.next, id)
 		}
 	}
 	change.apply()

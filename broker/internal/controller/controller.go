@@ -44,6 +44,9 @@ func Start(p *sim.Process, s *site.Site, observer *Observer, other func(sim.Mess
 	}
 	c.log.whenDurable(func() {
 		c.openSessions()
+		if c.config.UncleanElectionInterval > 0 {
+			c.every(c.config.UncleanElectionInterval, c.electUnclean)
+		}
 		rpc.Serve(p, func(request sim.Message, caller rpc.Caller) {
 			if !c.handle(request, caller) && !other(request, caller) {
 				caller.Disconnect()
@@ -51,8 +54,16 @@ func Start(p *sim.Process, s *site.Site, observer *Observer, other func(sim.Mess
 		})
 	})
 	if c.config.AutoLeaderRebalance {
-		site.Every(p, c.config.LeaderImbalanceCheckInterval, c.config.LeaderImbalanceCheckInterval, c.rebalanceLeaders)
+		c.every(c.config.LeaderImbalanceCheckInterval, c.rebalanceLeaders)
 	}
+}
+
+// every makes each run of a periodic task one decision.
+func (c *Controller) every(period time.Duration, task func()) {
+	site.Every(c.process, period, period, func() {
+		task()
+		c.log.commit()
+	})
 }
 
 func (c *Controller) handle(request sim.Message, caller rpc.Caller) bool {
@@ -68,6 +79,8 @@ func (c *Controller) handle(request sim.Message, caller rpc.Caller) bool {
 		response = c.heartbeat(r)
 	case *protocol.AlterPartitionRequest:
 		response = c.alterPartition(r)
+	case *protocol.AssignReplicasToDirsRequest:
+		response = c.assignDirectory(r)
 	case *protocol.ElectLeaderRequest:
 		c.electPreferred(c.image.Partitions[r.Partition])
 	case *protocol.ReassignRequest:

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kafkasim/kafkasim/broker/internal/protocol"
@@ -16,6 +17,7 @@ type partitionChange struct {
 	next   protocol.PartitionState
 
 	preferred  bool           // try the first replica before the current leader
+	clean      bool           // never elect from outside the ISR for unclean.leader.election.enable
 	byLeader   bool           // the leader proposed the ISR
 	distrusted model.BrokerID // it has just come back from an unclean shutdown
 }
@@ -39,7 +41,7 @@ func (ch *partitionChange) apply() {
 		}
 	}
 	if next.Leader == old.Leader && slices.Equal(next.ISR, old.ISR) && slices.Equal(next.ELR, old.ELR) &&
-		slices.Equal(next.Replicas, old.Replicas) && slices.Equal(next.Target, old.Target) {
+		slices.Equal(next.Replicas, old.Replicas) && slices.Equal(next.Target, old.Target) && maps.Equal(next.Directories, old.Directories) {
 		return
 	}
 	next.PartitionEpoch++
@@ -97,7 +99,8 @@ func (ch *partitionChange) elect() {
 
 // choose tries candidates in assignment order.
 func (ch *partitionChange) choose() (model.BrokerID, model.Election) {
-	next, usable := &ch.next, ch.c.usable
+	next := &ch.next
+	usable := func(id model.BrokerID) bool { return ch.c.mayLead(ch.old, id) }
 	firstOf := func(candidates ...model.BrokerID) model.BrokerID {
 		for _, id := range next.Replicas {
 			if slices.Contains(candidates, id) && usable(id) {
@@ -123,7 +126,7 @@ func (ch *partitionChange) choose() (model.BrokerID, model.Election) {
 	if id := firstOf(next.LastKnownLeader); len(next.ISR)+len(next.ELR) == 0 && id != model.NoBroker {
 		return id, model.ElectedLastKnown
 	}
-	if id := firstOf(next.Replicas...); ch.config.UncleanLeaderElection && id != model.NoBroker {
+	if id := firstOf(next.Replicas...); ch.config.UncleanLeaderElection && !ch.clean && id != model.NoBroker {
 		return id, model.ElectedUnclean
 	}
 	return model.NoBroker, model.ElectedNobody

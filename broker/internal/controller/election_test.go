@@ -98,6 +98,19 @@ func returnUnclean(brokers ...model.BrokerID) step {
 	}
 }
 
+func returnWiped(id model.BrokerID) step {
+	return func(c *Controller) {
+		c.register(&protocol.RegisterRequest{Broker: id, Incarnation: uint64(c.image.Offset), Directory: 1, PreviousEpoch: protocol.NoBrokerEpoch})
+		c.beat(id, false)
+	}
+}
+
+func assign(id model.BrokerID) step {
+	return func(c *Controller) {
+		c.assignDirectory(&protocol.AssignReplicasToDirsRequest{Broker: id, Epoch: c.image.Broker(id).Epoch, Partitions: []model.PartitionID{0}})
+	}
+}
+
 func returnClean(id model.BrokerID) step {
 	return func(c *Controller) { c.join(id, c.image.Broker(id).Epoch) }
 }
@@ -140,6 +153,13 @@ func TestElections(t *testing.T) {
 		"preferred, in sync":              {plain, []step{die(3), returnClean(3), propose(1, 2, 3), prefer}, seats{3, ids{1, 2, 3}, nil, fromISR}},
 		"a reassignment waits":            {plain, []step{reassignTo(4, 2)}, seats{3, ids{3, 1, 2}, nil, created}},
 		"a reassignment ends":             {plain, []step{reassignTo(4, 2), propose(3, 1, 2, 4)}, seats{4, ids{4, 2}, nil, fromISR}},
+
+		"not from a lost directory":             {plain, []step{die(3, 1, 2), returnWiped(2), prefer}, seats{nobody, ids{2}, nil, none}},
+		"a new directory elects nobody":         {plain, []step{die(3, 1, 2), returnWiped(2), assign(2)}, seats{nobody, ids{2}, nil, none}},
+		"but any broker's return then does":     {plain, []step{die(3, 1, 2), returnWiped(2), assign(2), returnClean(1)}, seats{2, ids{2}, nil, fromISR}},
+		"as does the balancer":                  {plain, []step{die(3, 1, 2), returnWiped(2), assign(2), reassignTo(4), (*Controller).rebalanceLeaders}, seats{2, ids{2}, nil, fromISR}},
+		"which is never unclean":                {unclean, []step{die(3, 1, 2), returnWiped(1), assign(1), (*Controller).rebalanceLeaders}, seats{nobody, ids{2}, nil, none}},
+		"a new replica is in the new directory": {plain, []step{die(4), returnWiped(4), reassignTo(4), propose(3, 4)}, seats{4, ids{4}, nil, fromISR}},
 
 		"no ELR at min ISR":           {elr, []step{die(1)}, seats{3, ids{3, 2}, nil, created}},
 		"ELR below min ISR":           {elr, []step{die(1, 2)}, seats{3, ids{3}, ids{2}, created}},

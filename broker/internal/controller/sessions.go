@@ -81,7 +81,7 @@ func (c *Controller) register(r *protocol.RegisterRequest) *protocol.RegisterRes
 		c.distrust(r.Broker)
 	}
 	epoch := protocol.BrokerEpoch(c.image.Offset)
-	c.decide(protocol.MetadataRecord{Broker: &protocol.BrokerState{ID: r.Broker, Epoch: epoch, Incarnation: r.Incarnation, Fenced: true}})
+	c.decide(protocol.MetadataRecord{Broker: &protocol.BrokerState{ID: r.Broker, Epoch: epoch, Incarnation: r.Incarnation, Directory: r.Directory, Fenced: true}})
 	if c.zooKeeper {
 		c.unfence(r.Broker)
 	}

@@ -44,9 +44,9 @@ func (c *Controller) createAdded() {
 		}
 		replicas := c.site.Partitions[id].Replicas
 		if isr := slices.DeleteFunc(slices.Clone(replicas), func(b model.BrokerID) bool { return !c.image.Broker(b).Active() }); len(isr) > 0 {
-			c.decide(protocol.MetadataRecord{Partition: &protocol.PartitionState{
-				ID: id, Leader: isr[0], Replicas: replicas, ISR: isr, Election: model.ElectedAtCreation,
-			}})
+			p := &protocol.PartitionState{ID: id, Leader: isr[0], Replicas: replicas, ISR: isr, Election: model.ElectedAtCreation}
+			c.place(p, replicas...)
+			c.decide(protocol.MetadataRecord{Partition: p})
 		}
 	}
 }

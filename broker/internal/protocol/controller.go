@@ -8,13 +8,16 @@ type BrokerEpoch int64
 // NoBrokerEpoch is the epoch of a broker that is not registered.
 const NoBrokerEpoch BrokerEpoch = -1
 
+// DirectoryID tells a broker's log directory from the one that it replaced (KIP-858). The first is 0.
+type DirectoryID int
+
 // PartitionEpoch counts every change to a partition's state.
 type PartitionEpoch int32
 
 // MetadataOffset is a number of records from the start of the metadata log.
 type MetadataOffset int64
 
-// PartitionState is the controller's word on a partition. Its slices are never changed in place.
+// PartitionState is the controller's word on a partition. Its slices and maps are never changed in place.
 type PartitionState struct {
 	ID             model.PartitionID
 	Leader         model.BrokerID
@@ -28,6 +31,8 @@ type PartitionState struct {
 	LastKnownLeader model.BrokerID `json:",omitempty"`
 	// Target is the replicas that a reassignment under way will leave.
 	Target []model.BrokerID `json:",omitempty"`
+	// Directories is the log directory that each replica is known to be in.
+	Directories map[model.BrokerID]DirectoryID `json:",omitempty"`
 	// Election is how Leader was chosen. It is kept for the run's facts.
 	Election model.Election
 }
@@ -36,7 +41,8 @@ type PartitionState struct {
 type BrokerState struct {
 	ID           model.BrokerID
 	Epoch        BrokerEpoch
-	Incarnation  uint64 // drawn by the broker at each start
+	Incarnation  uint64      // drawn by the broker at each start
+	Directory    DirectoryID `json:",omitempty"`
 	Fenced       bool
 	ShuttingDown bool
 }
@@ -55,6 +61,7 @@ type RegisterRequest struct {
 	Small
 	Broker      model.BrokerID
 	Incarnation uint64
+	Directory   DirectoryID
 	// PreviousEpoch is from the clean shutdown marker, or NoBrokerEpoch without one.
 	PreviousEpoch BrokerEpoch
 }
@@ -139,6 +146,20 @@ type AlterPartitionResponse struct {
 type ISRResult struct {
 	Error Error
 	State *PartitionState
+}
+
+// AssignReplicasToDirsRequest says that replicas are in the directory with which their broker registered.
+type AssignReplicasToDirsRequest struct {
+	Small
+	Broker     model.BrokerID
+	Epoch      BrokerEpoch
+	Partitions []model.PartitionID
+}
+
+// AssignReplicasToDirsResponse answers an [AssignReplicasToDirsRequest].
+type AssignReplicasToDirsResponse struct {
+	Small
+	Error Error
 }
 
 // ElectLeaderRequest is an operator's call for a preferred election.

@@ -24,6 +24,15 @@ func (im *Image) Apply(r MetadataRecord) {
 	im.Offset++
 }
 
+// Unseen returns the records that an image lacks. An update that was meant for an
+// earlier start of its broker, or was overtaken, has none.
+func (u *MetadataUpdate) Unseen(im *Image) []MetadataRecord {
+	if seen := int(im.Offset - u.From); seen >= 0 && seen < len(u.Records) {
+		return u.Records[seen:]
+	}
+	return nil
+}
+
 // Broker is a broker's state, or nil.
 func (im *Image) Broker(id model.BrokerID) *BrokerState { return im.Brokers[id-1] }
 

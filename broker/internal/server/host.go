@@ -19,7 +19,7 @@ type coordinatorHost struct {
 
 func (h *host) Epoch() protocol.BrokerEpoch                  { return h.epoch }
 func (h *host) Peer(id model.BrokerID) *protocol.BrokerState { return h.image.Broker(id) }
-func (h *host) Leader(id model.PartitionID) protocol.Leader  { return h.image.Leader(id) }
+func (h *host) Leader(id model.PartitionID) protocol.Leader  { return h.cache.Leader(id) }
 
 func (h *host) Verify(from protocol.Transactor, id model.PartitionID, done func(protocol.Error)) {
 	h.verifier.Verify(from, id, done)

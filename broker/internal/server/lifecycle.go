@@ -1,6 +1,7 @@
 package server
 
 import (
+	"slices"
 	"time"
 
 	"github.com/kafkasim/kafkasim/broker/internal/protocol"
@@ -13,9 +14,6 @@ const (
 	controllerBackoff = 100 * time.Millisecond
 	// hurriedHeartbeat is the interval while a broker waits to change state.
 	hurriedHeartbeat = 50 * time.Millisecond
-	// A controlled shutdown is given up after so long: in ZooKeeper mode, three tries 5 s apart.
-	shutdownTimeout          = 5 * time.Minute
-	zooKeeperShutdownTimeout = 15 * time.Second
 )
 
 type state uint8
@@ -26,16 +24,19 @@ const (
 	recovered                 // waiting to be unfenced
 	running                   // for good: a fenced broker goes on as before
 	shuttingDown              // waiting for the controller to move its partitions
+	windingDown               // allowed to go, and still answering requests
 	closing                   // flushing its logs
 )
 
 // lifecycle is the broker's standing with the controller.
 type lifecycle struct {
-	state       state
-	incarnation uint64
-	epoch       protocol.BrokerEpoch
-	registered  bool
-	failures    int // in a row
+	state          state
+	incarnation    uint64
+	epoch          protocol.BrokerEpoch
+	registered     bool
+	readyToUnfence bool
+	askedToLeave   bool // the controller has answered a heartbeat of the controlled shutdown
+	failures       int  // in a row
 
 	controller *rpc.Channel
 	next       *sim.Timer
@@ -60,20 +61,21 @@ func (b *Server) contactController() {
 		timeout = b.site.Setup.Broker.SessionTimeout // ZooKeeper's client gives a dial that long
 	}
 	switch {
-	case b.controller.InFlight() > 0 || b.state == closing:
+	case b.controller.InFlight() > 0 || b.state >= windingDown:
 	case b.registered:
 		b.checkFeed(nil, nil)
 		rpc.Call(b.controller, b.heartbeat(), timeout, b.onAnswer)
 	default:
-		previous, _ := b.logs.CleanShutdownEpoch()
-		rpc.Call(b.controller, &protocol.RegisterRequest{Broker: b.id, Incarnation: b.incarnation, PreviousEpoch: previous}, timeout, b.registerAnswered)
+		request := &protocol.RegisterRequest{Broker: b.id, Incarnation: b.incarnation, Directory: b.directory()}
+		request.PreviousEpoch, _ = b.logs.CleanShutdownEpoch()
+		rpc.Call(b.controller, request, timeout, b.registerAnswered)
 	}
 }
 
 func (b *Server) heartbeat() *protocol.BrokerHeartbeatRequest {
 	return &protocol.BrokerHeartbeatRequest{
 		Broker: b.id, Epoch: b.epoch, Applied: b.image.Offset,
-		WantFence: !b.zooKeeper && b.state < recovered, WantShutDown: b.state == shuttingDown,
+		WantFence: !b.zooKeeper && !b.readyToUnfence, WantShutDown: b.state == shuttingDown,
 	}
 }
 
@@ -98,6 +100,7 @@ func (b *Server) heartbeatAnswered(r *protocol.BrokerHeartbeatResponse, err erro
 		return
 	}
 	b.failures = 0
+	wait := hurriedHeartbeat
 	switch {
 	case b.zooKeeper && b.state < running:
 	case b.state == starting && r.CaughtUp:
@@ -105,13 +108,17 @@ func (b *Server) heartbeatAnswered(r *protocol.BrokerHeartbeatResponse, err erro
 	case b.state == recovered && !r.Fenced:
 		b.serve()
 	case b.state == shuttingDown && r.ShouldShutDown:
-		b.close()
+		b.windDown()
+	case b.state == shuttingDown && !b.zooKeeper:
+		if b.askedToLeave { // only the second heartbeat is hurried
+			wait = b.heartbeatInterval()
+		}
+		b.askedToLeave = true
 	}
 	if b.state == running {
-		b.next.Reset(b.heartbeatInterval())
-	} else {
-		b.next.Reset(hurriedHeartbeat)
+		wait = b.heartbeatInterval()
 	}
+	b.next.Reset(wait)
 }
 
 func (b *Server) heartbeatInterval() time.Duration {
@@ -150,54 +157,27 @@ func (b *Server) recoverLogs() {
 		b.state = recovered
 		for _, p := range b.image.Partitions {
 			if p != nil {
-				b.replicas.Apply(p)
+				b.apply(p)
 			}
 		}
 		if b.zooKeeper {
 			b.serve()
 		}
-		b.next.Reset(0)
+		if slices.ContainsFunc(b.image.Partitions, b.misplaced) {
+			b.process.After(b.process.Rand().Between(minRestOfStart, maxRestOfStart), b.askToUnfence)
+		} else {
+			b.askToUnfence()
+		}
 	})
+}
+
+func (b *Server) askToUnfence() {
+	b.readyToUnfence = true
+	b.next.Reset(0)
 }
 
 func (b *Server) serve() {
 	b.process.Tracef("serves requests")
 	b.state = running
 	rpc.Serve(b.process, b.handle)
-}
-
-func (b *Server) shutDown() {
-	switch {
-	case b.state < recovered:
-		b.process.Exit("asked to, before its logs were loaded")
-	case b.state == recovered || !b.site.Setup.Broker.ControlledShutdown:
-		b.close()
-	default:
-		b.state = shuttingDown
-		b.replicas.BeginControlledShutdown()
-		b.next.Reset(0)
-		if b.zooKeeper {
-			b.process.After(zooKeeperShutdownTimeout, b.close)
-		} else {
-			b.process.After(shutdownTimeout, b.close)
-		}
-	}
-}
-
-func (b *Server) close() {
-	if b.state == closing {
-		return
-	}
-	b.state = closing
-	b.replicas.Close()
-	exit := func() { b.process.Exit("it has shut down cleanly") }
-	b.logs.Close(b.epoch, func() {
-		if !b.zooKeeper || !b.registered {
-			exit()
-			return
-		}
-		request := b.heartbeat()
-		request.WantFence = true
-		rpc.Call(b.controller, request, b.heartbeatInterval(), func(*protocol.BrokerHeartbeatResponse, error) { exit() })
-	})
 }

@@ -10,12 +10,14 @@ import (
 	"github.com/kafkasim/kafkasim/sim"
 )
 
-// A broker acts on a decision this long after it arrives. The range stands for the
+// A broker acts on a decision one step after it arrives. The range stands for the
 // quorum's 25 ms of linger, its round of replication, and the broker's own queue.
 const (
-	minApplyDelay = 5 * time.Millisecond
-	maxApplyDelay = 50 * time.Millisecond
+	minStep = 5 * time.Millisecond
+	maxStep = 50 * time.Millisecond
 )
+
+func (b *Server) step() time.Duration { return b.process.Rand().Between(minStep, maxStep) }
 
 const (
 	feedTimeout           = 2 * time.Second  // controller.quorum.request.timeout.ms
@@ -24,7 +26,10 @@ const (
 
 // metadata is the broker's own, late, copy of the controller's decisions.
 type metadata struct {
-	image   protocol.Image
+	image protocol.Image
+	// cache is what clients are told. In ZooKeeper mode it trails the image, since
+	// the controller sends UpdateMetadata only when LeaderAndIsr has been answered.
+	cache   *protocol.Image
 	feed    *rpc.Channel // KRaft only
 	overdue *sim.Timer   // closes a feed that does not bring news that there is
 }
@@ -32,9 +37,12 @@ type metadata struct {
 func (b *Server) followMetadata() {
 	b.image = protocol.NewImage(len(b.site.Brokers), len(b.site.Partitions))
 	if b.zooKeeper {
+		cache := protocol.NewImage(len(b.site.Brokers), len(b.site.Partitions))
+		b.cache = &cache
 		rpc.Serve(b.process, b.handle)
 		return
 	}
+	b.cache = &b.image
 	opts := rpc.BetweenServers
 	opts.ConnectTimeoutMax = feedConnectTimeoutMax
 	b.feed = rpc.NewChannel(b.process, b.site.Controller, opts)
@@ -70,20 +78,29 @@ func (b *Server) fetchMetadata() {
 }
 
 func (b *Server) receiveMetadata(update *protocol.MetadataUpdate, done func()) {
-	b.process.After(b.process.Rand().Between(minApplyDelay, maxApplyDelay), func() {
-		b.applyMetadata(update)
+	tellClients := func() {
+		for _, r := range update.Unseen(b.cache) {
+			b.cache.Apply(r)
+		}
 		done()
+	}
+	b.process.After(b.step(), func() {
+		b.applyMetadata(update)
+		if b.zooKeeper && b.state >= running {
+			b.process.After(b.step(), tellClients)
+		} else {
+			tellClients()
+		}
 	})
 }
 
 // applyMetadata acts only on each partition's latest state, as KRaft acts on a delta. In
 // ZooKeeper mode every decision is a request of its own, unless the broker's session lapsed.
 func (b *Server) applyMetadata(update *protocol.MetadataUpdate) {
-	seen := int(b.image.Offset - update.From)
-	if seen < 0 || seen >= len(update.Records) {
-		return // meant for an earlier start, or overtaken
+	records := update.Unseen(&b.image)
+	if len(records) == 0 {
+		return
 	}
-	records := update.Records[seen:]
 	for _, r := range records {
 		b.image.Apply(r)
 	}
@@ -97,8 +114,15 @@ func (b *Server) applyMetadata(update *protocol.MetadataUpdate) {
 	each := b.zooKeeper && !slices.ContainsFunc(records, lapsed)
 	for _, r := range records {
 		if p := r.Partition; p != nil && (each || b.image.Partitions[p.ID] == p) {
-			b.replicas.Apply(p)
+			b.apply(p)
 		}
+	}
+}
+
+func (b *Server) apply(p *protocol.PartitionState) {
+	b.replicas.Apply(p)
+	if b.misplaced(p) {
+		b.queueAssignments()
 	}
 }
 
@@ -115,15 +139,15 @@ func (b *Server) assigned() []model.PartitionID {
 
 func (b *Server) describe(r *protocol.MetadataRequest) *protocol.MetadataResponse {
 	response := &protocol.MetadataResponse{Leaders: make([]protocol.Leader, len(r.Partitions))}
-	for _, broker := range b.image.Brokers {
+	for _, broker := range b.cache.Brokers {
 		if broker != nil && !broker.Fenced {
 			response.Brokers = append(response.Brokers, broker.ID)
 		}
 	}
 	for i, id := range r.Partitions {
-		response.Leaders[i] = b.image.Leader(id)
+		response.Leaders[i] = b.cache.Leader(id)
 		if r.WithStates {
-			response.States = append(response.States, b.image.Partitions[id])
+			response.States = append(response.States, b.cache.Partitions[id])
 		}
 	}
 	return response
@@ -134,7 +158,7 @@ func (b *Server) findCoordinator(r *protocol.FindCoordinatorRequest) *protocol.F
 	if r.Transaction {
 		partitionOf = b.site.TransactionPartition
 	}
-	if leader := b.image.Leader(partitionOf(r.Key)); leader.Known() {
+	if leader := b.cache.Leader(partitionOf(r.Key)); leader.Known() {
 		return &protocol.FindCoordinatorResponse{Coordinator: leader.Broker}
 	}
 	return &protocol.FindCoordinatorResponse{Error: protocol.CoordinatorNotAvailable, Coordinator: model.NoBroker}

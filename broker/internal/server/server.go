@@ -26,6 +26,7 @@ type Server struct {
 
 	lifecycle
 	metadata
+	assignments
 	logs         *log.Manager
 	replicas     *replica.Manager
 	groups       *group.Coordinator
@@ -57,10 +58,10 @@ func (b *Server) Replicas() *replica.Manager {
 
 func (b *Server) handle(request sim.Message, caller rpc.Caller) {
 	if update, ok := request.(*protocol.MetadataUpdate); ok {
-		b.receiveMetadata(update, func() { caller.Reply(&protocol.MetadataApplied{Applied: b.image.Offset}) })
+		b.receiveMetadata(update, func() { caller.Reply(&protocol.MetadataApplied{Applied: b.cache.Offset}) })
 		return
 	}
-	if b.state != running && b.state != shuttingDown {
+	if b.state < running || b.state == closing {
 		caller.Disconnect()
 		return
 	}

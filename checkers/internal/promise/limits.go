@@ -13,6 +13,8 @@ const (
 	tail = 100
 	// settling is more than healing and settling add to a run.
 	settling = time.Hour
+	// patience is a little less than the time that any healed cluster gets to settle.
+	patience = 14 * time.Minute
 	// recordOverhead is more than the bytes that a record, sent singly, adds to its value.
 	recordOverhead = 200
 	// mostCopies is more than retries and commits multiply a workload by.

@@ -147,6 +147,22 @@ func (part *partition) followerExits() bool {
 		len(part.replicas) > 1 && part.committedLoss() != ""
 }
 
+// awaitsElection is why a partition may stay without a leader, although its last replica is back.
+func (part *partition) awaitsElection() string {
+	setup := part.promise.setup
+	balanced := setup.Broker.AutoLeaderRebalance && setup.Broker.LeaderImbalanceCheckInterval < patience
+	swept := part.config.UncleanLeaderElection && setup.Broker.UncleanElectionInterval < patience
+	if !setup.Release.Protocol.DirectoryIDs || balanced || swept {
+		return ""
+	}
+	for i, r := range part.replicas {
+		if r.wiped && part.alone(i, r.stalls > 0 || r.corrupted, func(replica) bool { return true }) {
+			return "a replica on a new disk cannot lead until the next election (KIP-858), and the controller holds none by itself in time"
+		}
+	}
+	return ""
+}
+
 // stuck is why the partition may never recover.
 func (part *partition) stuck() string {
 	limits := &part.promise.limits
@@ -155,6 +171,7 @@ func (part *partition) stuck() string {
 		when(part.some(func(r replica) bool { return r.halts }), "in this release a broker halts if one of its followers is ahead of its leader"),
 		because(part.truncationFlaws(), "and a follower that has diverged may never fetch again"),
 		because(part.gap(), "so nobody may get past a gap at the log's end until the next write"),
+		part.awaitsElection(),
 		limits.unstable,
 		limits.lagging,
 	)

@@ -271,3 +271,22 @@ func TestRecovery(t *testing.T) {
 		{"before leader epochs", edits{oldest}, onAll(model.PowerLoss), "KIP-101"},
 	})
 }
+
+func TestNewDiskMayAwaitAnElection(t *testing.T) {
+	ids := func(s *model.Setup) { s.Release.Protocol.DirectoryIDs, s.Broker.AutoLeaderRebalance = true, false }
+	balanced := func(every time.Duration) edit {
+		return func(s *model.Setup) {
+			s.Broker.AutoLeaderRebalance, s.Broker.LeaderImbalanceCheckInterval = true, every
+		}
+	}
+	wiped := faults{on(model.Wipe, 1)}
+	checkRows(t, finding.OfProducer(model.AnomalyUnavailable, 0, 0), false, []row{
+		{"the only replica", edits{ids, oneReplica}, wiped, "KIP-858"},
+		{"the last replica", edits{ids}, faults{on(model.Kill, 2), on(model.Kill, 3), on(model.Wipe, 1)}, "KIP-858"},
+		{"others can lead", edits{ids}, wiped, ""},
+		{"the same disk", edits{ids, oneReplica}, faults{on(model.PowerLoss, 1)}, ""},
+		{"the balancer elects", edits{ids, oneReplica, balanced(5 * time.Minute)}, wiped, ""},
+		{"the balancer is late", edits{ids, oneReplica, balanced(time.Hour)}, wiped, "KIP-858"},
+		{"no directory ids", edits{ids, oneReplica, oldest}, wiped, ""},
+	})
+}

@@ -37,6 +37,7 @@ func brokerRows() []row {
 		{name: "auto.leader.rebalance.enable", parse: boolean, value: "true"},
 		{name: "leader.imbalance.check.interval.seconds", parse: scaled(1, maxLong, seconds), value: "300"},
 		{name: "leader.imbalance.per.broker.percentage", parse: whole(0, maxInt), value: "10", until: "4.0"},
+		{name: "unclean.leader.election.interval.ms", parse: longMillis(1), value: "300000", since: "3.9"},
 		// A feature level in Kafka, which kafka-features.sh sets.
 		{name: "eligible.leader.replicas.version", parse: whole(0, 1), value: "0", since: "4.0", until: "4.1"},
 		{name: "eligible.leader.replicas.version", parse: whole(0, 1), value: "1", since: "4.1"},

@@ -117,6 +117,7 @@ func (g *generator) brokerSettings(config model.Settings) {
 	g.maybe(4, config, "log.roll.ms", "2000", "7000")
 	g.maybe(4, config, "log.flush.offset.checkpoint.interval.ms", "2000")
 	g.maybe(6, config, "leader.imbalance.check.interval.seconds", "5")
+	g.maybe(8, config, "auto.leader.rebalance.enable", "false")
 	g.maybe(8, config, "replica.fetch.wait.max.ms", "100", "1000")
 	config["log.retention.check.interval.ms"], config["log.cleaner.backoff.ms"] = "3000", "3000"
 	if g.since("0.9") {
