@@ -121,3 +121,23 @@ func TestRecoveryReadsKafkasSegment(t *testing.T) {
 	assert.Len(t, codecs, 5)
 	assert.Equal(t, last.BaseOffset(), recovered(t, segment[:len(segment)-1]).End(), "a torn tail costs its batch")
 }
+
+// Under version 2 of the transaction protocol, a marker carries the raised epoch, and the next transaction starts at sequence 0.
+func TestKafkasMarkersRaiseTheEpoch(t *testing.T) {
+	segment, err := os.ReadFile("testdata/kafka-segment.log")
+	require.NoError(t, err)
+	last, followed := map[record.ProducerID]record.Batch{}, 0
+	for b := range recovered(t, segment).Batches() {
+		switch before := last[b.Producer().ID]; {
+		case before == nil:
+		case b.Control():
+			assert.Equal(t, before.Producer().Epoch+1, b.Producer().Epoch)
+		case before.Control():
+			followed++
+			assert.Equal(t, before.Producer().Epoch, b.Producer().Epoch)
+			assert.Zero(t, b.BaseSequence())
+		}
+		last[b.Producer().ID] = b
+	}
+	assert.Positive(t, followed)
+}

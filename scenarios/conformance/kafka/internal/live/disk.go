@@ -19,7 +19,10 @@ import (
 const firstSegment = "00000000000000000000.log"
 
 // disk is a server's data directory, and the journal of its fsyncs and truncations.
-type disk struct{ dir, journal string }
+type disk struct {
+	dir, journal string
+	failures     int // faults that make its fsyncs fail
+}
 
 // journalEntry is a line of the journal that fsyncs.c writes.
 type journalEntry struct {
@@ -68,6 +71,20 @@ func (d *disk) dropUnsynced() error {
 		}
 		return os.Truncate(path, min(info.Size(), durable[path]))
 	})
+}
+
+// failFsyncs has fsyncs.c fail the server's fsyncs until it is mended.
+func (r *run) failFsyncs(d *disk) (mend func(), err error) {
+	marker := d.journal + ".failing"
+	d.failures++
+	return func() {
+		if d.failures--; d.failures > 0 {
+			return
+		}
+		if err := os.Remove(marker); err != nil {
+			r.fail(err)
+		}
+	}, os.WriteFile(marker, nil, 0o600)
 }
 
 func (d *disk) wipe() error { return errors.Join(os.RemoveAll(d.dir), os.Truncate(d.journal, 0)) }

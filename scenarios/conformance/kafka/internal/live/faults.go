@@ -6,9 +6,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkasim/kafkasim/model"
 )
@@ -26,7 +29,7 @@ func (r *run) inject(ctx context.Context) error {
 		steps = append(steps, step{f.At, func() (err error) {
 			applied := model.AppliedFault{Fault: f}
 			applied.At = r.now()
-			mends, err = r.strike(&applied)
+			mends, err = r.strike(ctx, &applied)
 			applied.Ended = applied.At
 			index, r.applied = len(r.applied), append(r.applied, applied)
 			return err
@@ -52,7 +55,12 @@ func (r *run) inject(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) strike(f *model.AppliedFault) (mends []func(), err error) {
+func (r *run) strike(ctx context.Context, f *model.AppliedFault) (mends []func(), err error) {
+	if f.Verb == model.ElectPreferred {
+		f.Struck = []model.Target{f.Target}
+		go r.electPreferred(ctx, f.Target)
+		return nil, nil
+	}
 	struck, err := r.resolve(f.Target)
 	if err != nil {
 		return nil, err
@@ -60,7 +68,7 @@ func (r *run) strike(f *model.AppliedFault) (mends []func(), err error) {
 	for _, m := range struck {
 		f.Struck = append(f.Struck, m.target)
 	}
-	if f.Verb == model.Isolate || f.Verb == model.Slow || f.Verb == model.Reset {
+	if f.Verb == model.Isolate || f.Verb == model.Slow || f.Verb == model.Hold || f.Verb == model.Reset {
 		return r.strikeLinks(f.Fault, struck)
 	}
 	for _, m := range struck {
@@ -71,11 +79,25 @@ func (r *run) strike(f *model.AppliedFault) (mends []func(), err error) {
 			mends = append(mends, m.end(syscall.SIGKILL))
 		case model.Pause:
 			mends = append(mends, m.pause())
+		case model.DiskError:
+			mend, err := r.failFsyncs(m.disk)
+			if mends = append(mends, mend); err != nil {
+				return nil, err
+			}
 		default:
 			mends = append(mends, r.cutPower(m, f.Verb == model.Wipe && m.target != controller))
 		}
 	}
 	return mends, nil
+}
+
+// electPreferred asks for the election. A refusal, as of a replica that is out of sync, is an outcome like any other.
+func (r *run) electPreferred(ctx context.Context, partition model.Target) {
+	request := kmsg.NewPtrElectLeadersRequest()
+	request.Topics = []kmsg.ElectLeadersRequestTopic{{Topic: partition.Name, Partitions: []int32{int32(partition.Index)}}}
+	if _, err := request.RequestWith(ctx, r.operator); err != nil {
+		r.fail(fmt.Errorf("asking for the preferred leader of %v: %w", partition, err))
+	}
 }
 
 // cutPower makes a machine go silent before it kills the process, so that no peer hears of that.
@@ -122,6 +144,8 @@ func (r *run) strikeLinks(f model.Fault, struck []*machine) (mends []func(), err
 				mends = append(mends, r.network.Cut(near.host, far.host))
 			case f.Verb == model.Slow:
 				mends = append(mends, r.network.Delay(near.host, far.host, f.By))
+			case f.Verb == model.Hold:
+				mends = append(mends, r.network.Hold(near.host, far.host))
 			default:
 				r.network.Reset(near.host, far.host)
 			}

@@ -53,7 +53,10 @@ func unsupported(setup *model.Setup) string {
 }
 
 func unsupportedFault(setup *model.Setup, f model.Fault) string {
-	verbs := []model.Verb{model.Stop, model.Kill, model.PowerLoss, model.Wipe, model.Pause, model.Isolate, model.Slow, model.Reset}
+	verbs := []model.Verb{
+		model.Stop, model.Kill, model.PowerLoss, model.Wipe, model.Pause, model.DiskError,
+		model.Isolate, model.Slow, model.Hold, model.Reset, model.ElectPreferred,
+	}
 	switch {
 	case !slices.Contains(verbs, f.Verb):
 		return fmt.Sprintf("the fault %s; want one of %v", f.Verb, verbs)
@@ -61,6 +64,8 @@ func unsupportedFault(setup *model.Setup, f model.Fault) string {
 		return "a fault with when, one-way or pages"
 	case f.Verb == model.PowerLoss && f.At >= setup.Hardware.Disk.DirtyExpiry:
 		return fmt.Sprintf("a power loss from %v on, since it does not emulate the kernel's writeback", setup.Hardware.Disk.DirtyExpiry)
+	case f.Verb == model.DiskError && slices.Contains([]model.TargetKind{model.TargetController, model.TargetClients, model.TargetProducer, model.TargetConsumer}, f.Target.Kind):
+		return "a disk error on anything but brokers"
 	case f.Target.Kind == model.TargetController && setup.Metadata == model.ZooKeeper:
 		return "a fault on the controller in ZooKeeper mode"
 	}

@@ -120,6 +120,17 @@ func (n *Network) Delay(a, b Host, by time.Duration) (mend func()) {
 	return func() { n.between(a, b, func(l *link) { l.delay -= by }) }
 }
 
+// Hold stalls the open connections between two hosts, and delivers what they carry when it is mended.
+func (n *Network) Hold(a, b Host) (mend func()) {
+	released := make(chan struct{})
+	n.between(a, b, func(l *link) {
+		for p := range l.pipes {
+			p.holds = append(p.holds, released)
+		}
+	})
+	return func() { close(released) }
+}
+
 // Reset resets the connections between two hosts. What was on its way is lost.
 func (n *Network) Reset(a, b Host) {
 	n.between(a, b, func(l *link) {

@@ -3,6 +3,7 @@
 package proxy
 
 import (
+	"errors"
 	"io"
 	"net"
 	"os"
@@ -78,6 +79,17 @@ func TestDelayAppliesEachWay(t *testing.T) {
 	start := time.Now()
 	require.NoError(t, echo(conn, patient))
 	require.GreaterOrEqual(t, time.Since(start), 2*brief)
+}
+
+func TestHoldStallsOnlyOpenConnections(t *testing.T) {
+	n, conn := echoing(t)
+	mend := n.Hold(client, server)
+	require.ErrorIs(t, echo(conn, brief), os.ErrDeadlineExceeded)
+	fresh, err := net.Dial("tcp4", n.Address(client, server))
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(echo(fresh, patient), fresh.Close()))
+	mend()
+	require.NoError(t, receive(conn, patient))
 }
 
 func TestReset(t *testing.T) {

@@ -19,13 +19,15 @@ import (
 type pipe struct {
 	near, far *net.TCPConn // towards the end that connected, and the other
 	forgotten atomic.Pointer[net.TCPConn]
+	holds     []<-chan struct{} // each is closed when it ends; guarded by the network's lock
 }
 
 // chunk is bytes, or the end of a stream, on their way.
 type chunk struct {
-	due  time.Time
-	data []byte
-	end  error
+	due   time.Time
+	holds []<-chan struct{}
+	data  []byte
+	end   error
 }
 
 func (n *Network) carry(l *link, near *net.TCPConn, newTap func() Tap) {
@@ -45,14 +47,14 @@ func (n *Network) carry(l *link, near *net.TCPConn, newTap func() Tap) {
 		tap := newTap()
 		sent, received = tap.Sent, tap.Received
 	}
-	delay := func() time.Duration {
+	next := func() chunk {
 		n.mu.Lock()
 		defer n.mu.Unlock()
-		return l.delay
+		return chunk{due: time.Now().Add(l.delay), holds: p.holds}
 	}
 	var both sync.WaitGroup
-	both.Go(func() { p.deliver(p.far, p.collect(p.near, delay, sent), func([]byte) {}) })
-	both.Go(func() { p.deliver(p.near, p.collect(p.far, delay, func([]byte) {}), received) })
+	both.Go(func() { p.deliver(p.far, p.collect(p.near, next, sent), func([]byte) {}) })
+	both.Go(func() { p.deliver(p.near, p.collect(p.far, next, func([]byte) {}), received) })
 	both.Wait()
 	_, _ = p.near.Close(), p.far.Close()
 	n.mu.Lock()
@@ -61,7 +63,7 @@ func (n *Network) carry(l *link, near *net.TCPConn, newTap func() Tap) {
 }
 
 // collect reads from a socket until it ends.
-func (p *pipe) collect(from *net.TCPConn, delay func() time.Duration, watch func([]byte)) <-chan chunk {
+func (p *pipe) collect(from *net.TCPConn, next func() chunk, watch func([]byte)) <-chan chunk {
 	chunks := make(chan chunk, 256)
 	go func() {
 		defer close(chunks)
@@ -72,8 +74,9 @@ func (p *pipe) collect(from *net.TCPConn, delay func() time.Duration, watch func
 				return
 			}
 			watch(buffer[:size])
-			chunks <- chunk{due: time.Now().Add(delay()), data: bytes.Clone(buffer[:size]), end: err}
-			if err != nil {
+			c := next()
+			c.data, c.end = bytes.Clone(buffer[:size]), err
+			if chunks <- c; err != nil {
 				return
 			}
 		}
@@ -84,6 +87,9 @@ func (p *pipe) collect(from *net.TCPConn, delay func() time.Duration, watch func
 func (p *pipe) deliver(to *net.TCPConn, chunks <-chan chunk, watch func([]byte)) {
 	for c := range chunks {
 		time.Sleep(time.Until(c.due))
+		for _, hold := range c.holds {
+			<-hold
+		}
 		err := c.end
 		if errors.Is(err, io.EOF) {
 			err = to.CloseWrite()
