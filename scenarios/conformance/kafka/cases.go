@@ -24,7 +24,7 @@ import (
 )
 
 // versions pins the real Kafka that stands for each of the model's releases.
-var versions = map[string]string{"2.8": "2.8.2", "4.3": "4.3.2"}
+var versions = map[string]string{"0.10.2": "0.10.2.2", "2.8": "2.8.2", "4.3": "4.3.2"}
 
 // testCase is a scenario, or one variant of it.
 type testCase struct {

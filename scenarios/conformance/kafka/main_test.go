@@ -14,7 +14,7 @@ import (
 func TestWhatCannotRunIsRefusedAtOnce(t *testing.T) {
 	for text, want := range map[string]string{
 		"brokers: 3":           "brokers",
-		`kafka: "0.10"`:        "kafka is 0.10.2; want one of",
+		`kafka: "0.11"`:        "kafka is 0.11; want one of",
 		"profile: leader-kill": "cannot run a profile",
 		"faults: [{at: 1s, disk-full: broker/1}]":   "cannot run the fault disk-full",
 		"faults: [{at: 31s, power-loss: broker/1}]": "does not emulate the kernel's writeback",

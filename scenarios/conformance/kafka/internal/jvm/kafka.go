@@ -20,6 +20,14 @@ import (
 //go:embed harness
 var harness embed.FS
 
+// edition returns the Scala version of a release's broker, and the folder of the sources that suit its clients.
+func edition(version string) (scala, sources string) {
+	if strings.HasPrefix(version, "0.") {
+		return "2.12", "legacy"
+	}
+	return "2.13", "current"
+}
+
 // Kafka is one release, ready to run.
 type Kafka struct {
 	Version   string // such as 4.3.2
@@ -34,8 +42,9 @@ func Install(ctx context.Context, cache, version string) (*Kafka, error) {
 	}
 	home := filepath.Join(cache, version)
 	k := &Kafka{Version: version, build: filepath.Join(home, "harness-"+harnessDigest())}
+	scala, sources := edition(version)
 	lib := filepath.Join(home, "lib")
-	if err := once(lib, func(dir string) error { return fetch(ctx, dir, version) }); err != nil {
+	if err := once(lib, func(dir string) error { return fetch(ctx, dir, version, scala) }); err != nil {
 		return nil, fmt.Errorf("fetching Kafka %s: %w", version, err)
 	}
 	jars, err := filepath.Glob(filepath.Join(lib, "*.jar"))
@@ -45,7 +54,7 @@ func Install(ctx context.Context, cache, version string) (*Kafka, error) {
 	jars = slices.DeleteFunc(jars, func(jar string) bool { // rivals of the pom's logger
 		return strings.HasPrefix(filepath.Base(jar), "slf4j-log4j") || strings.HasPrefix(filepath.Base(jar), "slf4j-reload4j")
 	})
-	if err := once(k.build, func(dir string) error { return compile(ctx, dir, strings.Join(jars, ":")) }); err != nil {
+	if err := once(k.build, func(dir string) error { return compile(ctx, dir, sources, strings.Join(jars, ":")) }); err != nil {
 		return nil, fmt.Errorf("building the harness for Kafka %s: %w", version, err)
 	}
 	k.classpath = strings.Join(append(jars, filepath.Join(k.build, "harness.jar")), ":")
@@ -64,11 +73,18 @@ func checkTools() error {
 	return nil
 }
 
+func harnessFiles(patterns ...string) (names []string) {
+	for _, pattern := range patterns {
+		matches, _ := fs.Glob(harness, "harness/"+pattern) // embedded, so it cannot fail
+		names = append(names, matches...)
+	}
+	return names
+}
+
 func harnessDigest() string {
 	sum := sha256.New()
-	names, _ := fs.Glob(harness, "harness/*") // embedded, so it cannot fail
-	for _, name := range names {
-		data, _ := harness.ReadFile(name)
+	for _, name := range harnessFiles("*", "*/*") {
+		data, _ := harness.ReadFile(name) // a folder adds nothing
 		sum.Write(data)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil)[:6])
@@ -92,19 +108,16 @@ func once(dir string, fill func(dir string) error) error {
 	return os.Rename(partial, dir)
 }
 
-func fetch(ctx context.Context, dir, version string) error {
-	return run(ctx, dir, "mvn", "--batch-mode", "--quiet", "--file", "harness/pom.xml", "-Dkafka.version="+version,
+func fetch(ctx context.Context, dir, version, scala string) error {
+	return run(ctx, dir, "mvn", "--batch-mode", "--quiet", "--file", "harness/pom.xml", "-Dkafka.version="+version, "-Dscala.version="+scala,
 		"org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory="+dir)
 }
 
-func compile(ctx context.Context, dir, classpath string) error {
-	sources, err := fs.Glob(harness, "harness/*.java")
-	if err != nil {
-		return err
-	}
+func compile(ctx context.Context, dir, folder, classpath string) error {
+	sources := harnessFiles("*.java", folder+"/*.java")
 	for _, command := range [][]string{
 		append([]string{"javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-nowarn", "-cp", classpath, "-d", "classes"}, sources...),
-		{"jar", "--create", "--file", "harness.jar", "-C", "classes", "."},
+		{"jar", "--create", "--file", "harness.jar", "-C", "classes", ".", "-C", "harness/" + folder, "."},
 		{"cc", "-shared", "-fPIC", "-O2", "-o", "fsyncs.so", "harness/fsyncs.c", "-ldl"},
 	} {
 		if err := run(ctx, dir, command...); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkasim/kafkasim/model"
@@ -77,15 +78,34 @@ func (t *tap) request(in *kbin.Reader) {
 	pending := pendingRequest{version, model.Acks(request.Acks), map[int32]int{}}
 	for _, p := range request.Topics[0].Partitions { // a producer has one topic
 		attempt := model.Attempt{Partition: t.partitionOf(p.Partition), Broker: t.broker, Offset: model.NoOffset, Invoked: t.now(), Returned: model.Never}
-		eachRecord(p.Records, func(batch *kmsg.RecordBatch, record *kmsg.Record) {
-			attempt.ProducerEpoch, attempt.Records = batch.ProducerEpoch, append(attempt.Records, recordID(record.Value))
-		})
+		if version < firstWithBatches {
+			attempt.ProducerEpoch, attempt.Records = -1, messageIDs(p.Records)
+		} else {
+			eachRecord(p.Records, func(batch *kmsg.RecordBatch, record *kmsg.Record) {
+				attempt.ProducerEpoch, attempt.Records = batch.ProducerEpoch, append(attempt.Records, recordID(record.Value))
+			})
+		}
 		pending.attempts[p.Partition] = len(t.history.Attempts)
 		t.history.Attempts = append(t.history.Attempts, attempt)
 	}
 	if pending.acks != model.AcksNone {
 		t.waiting[correlation] = pending
 	}
+}
+
+// firstWithBatches is the version of Produce that came with Kafka 0.11. Earlier ones carry message sets.
+const firstWithBatches = 3
+
+// messageIDs returns the records of a message set. A compressed message holds another set.
+func messageIDs(set []byte) (ids []model.RecordID) {
+	for m := new(kmsg.MessageV1); m.ReadFrom(set) == nil; set = set[lengthEnd+m.MessageSize:] {
+		if m.Attributes&codecBits == 0 {
+			ids = append(ids, recordID(m.Value))
+		} else if inner, err := decompressor.Decompress(m.Value, kgo.CompressionCodecType(m.Attributes&codecBits)); err == nil {
+			ids = append(ids, messageIDs(inner)...)
+		}
+	}
+	return ids
 }
 
 func (t *tap) response(in *kbin.Reader) {

@@ -36,6 +36,10 @@ var moves = []struct {
 	{model.OpFetchCommitted, regexp.MustCompile(`Found no committed offset for partition (\S+)`)},
 	{model.OpResetEarliest, regexp.MustCompile(`Resetting offset for partition (\S+) to position FetchPosition\{offset=(\d+)`)},
 	{model.OpTruncation, regexp.MustCompile(`Truncation detected for partition (\S+) .* known to diverge FetchPosition\{offset=(\d+)`)},
+	// As 0.10.2 words them. The application looks up no offset, so each lookup is a reset.
+	{model.OpFetchCommitted, regexp.MustCompile(`Resetting offset for partition (\S+) to the committed offset (\d+)`)},
+	{model.OpFetchCommitted, regexp.MustCompile(`has no committed offset for partition (\S+)`)},
+	{model.OpResetEarliest, regexp.MustCompile(`Handling ListOffsetResponse response for (\S+)\. Fetched offset (\d+)`)},
 }
 
 func (c *consumer) onLine(line string) {

@@ -153,13 +153,16 @@ func brokerIDs(in *kbin.Reader) (ids []model.BrokerID) {
 	return ids
 }
 
+// Batches and the older messages agree in the attributes that name a codec, and in where their length ends.
+const codecBits, lengthEnd = 7, 12
+
 var decompressor = kgo.DefaultDecompressor()
 
 // eachRecord visits the records of batches. It skips control batches, and a last one that is cut short.
 func eachRecord(data []byte, visit func(*kmsg.RecordBatch, *kmsg.Record)) {
-	const codec, control, lengthEnd = 7, 1 << 5, 12
+	const control = 1 << 5
 	for batch := new(kmsg.RecordBatch); batch.ReadFrom(data) == nil; data = data[lengthEnd+batch.Length:] {
-		rest, err := decompressor.Decompress(batch.Records, kgo.CompressionCodecType(batch.Attributes&codec))
+		rest, err := decompressor.Decompress(batch.Records, kgo.CompressionCodecType(batch.Attributes&codecBits))
 		for err == nil && len(rest) > 0 && batch.Attributes&control == 0 {
 			var record kmsg.Record
 			if record.ReadFrom(rest) != nil {

@@ -9,26 +9,24 @@ import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
  * A consuming application with a poll loop. Arguments: properties file, when to commit,
  * microseconds to process a record, and the topics.
  */
 public final class Consume implements ConsumerRebalanceListener {
-    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final Clients.Consumer consumer;
     private final String commit;
     private final long processingMicros;
 
     private Consume(String[] args) throws Exception {
         Properties config = Harness.load(args[0]);
         config.put("interceptor.classes", Commits.class.getName());
-        consumer = new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        consumer = new Clients.Consumer(config);
         commit = args[1];
         processingMicros = Long.parseLong(args[2]);
         consumer.subscribe(List.of(args).subList(3, args.length), this);
@@ -92,7 +90,7 @@ public final class Consume implements ConsumerRebalanceListener {
         } catch (TimeoutException noPositionYet) {
             return;
         }
-        Harness.say("idle", consumer.groupMetadata().generationId() + positions.toString());
+        Harness.say("idle", consumer.generation() + positions.toString());
     }
 
     @Override

@@ -7,10 +7,8 @@ import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
  * A producing application. It sends a record for each line "ID KEY" of its input, where a KEY of -1 is none.
@@ -49,10 +47,6 @@ public final class Produce {
         }
     }
 
-    private static KafkaProducer<byte[], byte[]> open(Properties config) {
-        return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
-    }
-
     /** Has every JVM load and compile its write path, which would otherwise delay the first records. */
     private void warmUp(String spareTopic) throws Exception {
         Properties plain = new Properties();
@@ -60,7 +54,7 @@ public final class Produce {
         plain.put("client.id", spareTopic);
         plain.put("acks", "all");
         plain.put("linger.ms", "0");
-        try (KafkaProducer<byte[], byte[]> producer = open(plain)) {
+        try (Clients.Producer producer = new Clients.Producer(plain)) {
             int partitions = producer.partitionsFor(spareTopic).size();
             for (int i = 0; i < 30; i++) {
                 producer.send(new ProducerRecord<>(spareTopic, i % partitions, null, new byte[size])).get();
@@ -71,7 +65,7 @@ public final class Produce {
     /** After an error in a transaction, the producer is dropped. The next one aborts what is open. */
     private void runUntilError() throws InterruptedException {
         boolean transactional = !config.getProperty("transactional.id", "").isEmpty();
-        KafkaProducer<byte[], byte[]> producer = open(config);
+        Clients.Producer producer = new Clients.Producer(config);
         try {
             producer.partitionsFor(topic);
             if (transactional) {
@@ -92,7 +86,7 @@ public final class Produce {
         }
     }
 
-    private void transact(KafkaProducer<byte[], byte[]> producer) throws InterruptedException {
+    private void transact(Clients.Producer producer) throws InterruptedException {
         String line = due.take();
         long end = System.nanoTime() + transactionMicros * 1000;
         Harness.say("begin");
@@ -112,7 +106,7 @@ public final class Produce {
         Harness.say("ended");
     }
 
-    private void send(KafkaProducer<byte[], byte[]> producer, String line) {
+    private void send(Clients.Producer producer, String line) {
         String[] words = line.split(" ");
         long id = Long.parseLong(words[0]);
         byte[] key = words[1].equals("-1") ? null : ("key-" + words[1]).getBytes();
@@ -122,7 +116,7 @@ public final class Produce {
                 if (error == null) {
                     Harness.say("acked", id, where.partition(), where.offset());
                 } else {
-                    Harness.say("failed", id, where.partition(), error.getClass().getSimpleName());
+                    Harness.say("failed", id, where == null ? -1 : where.partition(), error.getClass().getSimpleName());
                 }
             });
         } catch (KafkaException | IllegalStateException e) {

@@ -8,14 +8,15 @@
   <packaging>pom</packaging>
 
   <properties>
-    <!-- The driver passes the version that it pins for a scenario's release. -->
+    <!-- The driver passes the versions that it pins for a scenario's release. -->
     <kafka.version>4.3.2</kafka.version>
+    <scala.version>2.13</scala.version>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka_2.13</artifactId>
+      <artifactId>kafka_${scala.version}</artifactId>
       <version>${kafka.version}</version>
     </dependency>
     <dependency>
@@ -30,4 +31,21 @@
       <version>1.7.36</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>legacy</id>
+      <activation>
+        <property><name>scala.version</name><value>2.12</value></property>
+      </activation>
+      <dependencies>
+        <!-- Kafka 0.10.2 takes its Base64 from here, which left the JDK in 11. -->
+        <dependency>
+          <groupId>javax.xml.bind</groupId>
+          <artifactId>jaxb-api</artifactId>
+          <version>2.3.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
