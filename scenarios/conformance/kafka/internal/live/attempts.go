@@ -19,6 +19,7 @@ import (
 type tap struct {
 	*producer
 	broker         model.BrokerID
+	opener         int32  // the incarnation that connected
 	sent, received []byte // the start of a frame
 	waiting        map[int32]pendingRequest
 }
@@ -31,7 +32,10 @@ type pendingRequest struct {
 }
 
 func (r *recorder) newTap(producer int32, broker model.BrokerID) *tap {
-	return &tap{producer: r.producers[producer], broker: broker, waiting: map[int32]pendingRequest{}}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	p := r.producers[producer]
+	return &tap{producer: p, broker: broker, opener: p.incarnation, waiting: map[int32]pendingRequest{}}
 }
 
 func (t *tap) Sent(data []byte) { t.sent = t.frames(append(t.sent, data...), t.request) }
@@ -111,7 +115,8 @@ func messageIDs(set []byte) (ids []model.RecordID) {
 func (t *tap) response(in *kbin.Reader) {
 	correlation := in.Int32()
 	pending, found := t.waiting[correlation]
-	if !found {
+	// The proxy's first write to a dead process succeeds, but nobody hears that answer.
+	if !found || t.opener != t.incarnation {
 		return
 	}
 	delete(t.waiting, correlation)
