@@ -24,6 +24,7 @@ public final class Produce {
     private final int size;
     private final long transactionMicros;
     private final int abortsPerMillion;
+    private volatile Exception sendError; // since the transaction began
 
     private Produce(String[] args) throws Exception {
         config = Harness.load(args[0]);
@@ -90,12 +91,18 @@ public final class Produce {
         String line = due.take();
         long end = System.nanoTime() + transactionMicros * 1000;
         Harness.say("begin");
+        sendError = null;
         producer.beginTransaction();
-        for (; line != null; line = due.poll(end - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-            Harness.say("join", line);
-            send(producer, line);
+        while (line != null || System.nanoTime() < end) {
+            if (line != null) {
+                Harness.say("join", line);
+                send(producer, line);
+            }
+            throwSendError();
+            line = due.poll(Math.min(end - System.nanoTime(), 10_000_000), TimeUnit.NANOSECONDS);
         }
         producer.flush(); // so that aborted records reach the log too
+        throwSendError();
         boolean commit = random.nextInt(1_000_000) >= abortsPerMillion;
         Harness.say(commit ? "commit" : "abort");
         if (commit) {
@@ -104,6 +111,12 @@ public final class Produce {
             producer.abortTransaction();
         }
         Harness.say("ended");
+    }
+
+    private void throwSendError() {
+        if (sendError != null) {
+            throw new KafkaException(sendError);
+        }
     }
 
     private void send(Clients.Producer producer, String line) {
@@ -116,6 +129,7 @@ public final class Produce {
                 if (error == null) {
                     Harness.say("acked", id, where.partition(), where.offset());
                 } else {
+                    sendError = error;
                     Harness.say("failed", id, where == null ? -1 : where.partition(), error.getClass().getSimpleName());
                 }
             });
