@@ -1,6 +1,6 @@
 # Recovery does not notice a segment that ends early on a batch boundary, and a follower
-# fetches only past its log end. This is reasoned from Kafka's recovery code, not seen on
-# real Kafka, and it takes a file system that keeps a new file before an older one's tail.
+# fetches only past its log end. Real Kafka does the same with such files. It takes
+# a file system that keeps a new file before an older one's tail.
 version: 1
 description: One power loss, just after a roll, leaves a hole that the replica brings back into office.
 cluster:

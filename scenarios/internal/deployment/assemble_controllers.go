@@ -8,7 +8,8 @@ import (
 
 // controllerSettings is what a KRaft controller, and not a broker, acts on.
 var controllerSettings = []string{
-	unclean, "broker.session.timeout.ms", "auto.leader.rebalance.enable", "leader.imbalance.check.interval.seconds", defaultReplicas, "num.partitions",
+	unclean, "unclean.leader.election.interval.ms", "broker.session.timeout.ms",
+	"auto.leader.rebalance.enable", "leader.imbalance.check.interval.seconds", defaultReplicas, "num.partitions",
 }
 
 // consultControllers settles which settings are read from nodes that are only controllers.
