@@ -57,7 +57,7 @@ func Check(ctx context.Context, files []string, opts CheckOptions) (*model.Check
 	if err != nil {
 		return nil, err
 	}
-	workers, err := SweepOptions{Workers: opts.Workers}.workers()
+	workers, err := workerCount(opts.Workers)
 	if err != nil {
 		return nil, err
 	}
@@ -227,7 +227,7 @@ func (c *checker) examination(ctx context.Context, in advice.Incident, seeds see
 			if err := ctx.Err(); err != nil {
 				return model.Result{}, err
 			}
-			result, _, err := summarize(setup, seed, RunOptions{SkipPorcupine: seed%porcupineSample != 1})
+			result, _, err := summarize(setup, seed, SweepOptions{}.runOptions(seed))
 			if err != nil {
 				again := fmt.Sprintf("kafkasim check %s --only %s --seed %d --seeds %d", shellescape.QuoteCommand(c.args), in.Name, seeds.first, seeds.n)
 				return model.Result{}, &RunError{Seed: seed, Reproduce: again, Err: err}

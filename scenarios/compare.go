@@ -72,7 +72,11 @@ func (s *Scenario) newComparer(axes []Axis, opts SweepOptions) (*comparer, error
 		return nil, inputErrorf("%v", err)
 	}
 	if opts.Shard.Count > 0 {
-		c.Fingerprint, err = c.fingerprint()
+		shared := []any{c.Axes, c.PerYear, opts.Throughput}
+		for i, config := range c.configs {
+			shared = append(shared, c.Rows[i].Settings, config.args, config.setup)
+		}
+		c.Fingerprint, err = fingerprint(shared...)
 	}
 	return c, err
 }
@@ -129,11 +133,7 @@ func (s *Scenario) layOut(comparison *model.Comparison, axes []Axis) ([]*configu
 		for i, level := range levels {
 			settings[axes[i].Name] = level.Name
 		}
-		varied, err := s.overridesOf(levels)
-		if err != nil {
-			return nil, err
-		}
-		config, err := s.configure(s.opts.Variant, varied)
+		config, err := s.configureRow(levels)
 		if err != nil {
 			return nil, err
 		}
@@ -145,8 +145,8 @@ func (s *Scenario) layOut(comparison *model.Comparison, axes []Axis) ([]*configu
 	return configs, nil
 }
 
-// overridesOf returns the settings of one combination, and warns of the user's own that they replace.
-func (s *Scenario) overridesOf(levels []Level) ([]model.Override, error) {
+// configureRow applies the settings of one combination, and warns of the user's own that they replace.
+func (s *Scenario) configureRow(levels []Level) (*configuration, error) {
 	var varied []model.Override
 	for _, level := range levels {
 		overrides, err := parseOverrides(level.Set)
@@ -163,7 +163,7 @@ func (s *Scenario) overridesOf(levels []Level) ([]model.Override, error) {
 		}
 		varied = append(varied, overrides...)
 	}
-	return varied, nil
+	return s.configure(s.opts.Variant, varied)
 }
 
 // replaced returns the first of others that o, applied later, would replace.

@@ -3,10 +3,7 @@ package scenarios
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -66,6 +63,7 @@ func newHunt(s *Scenario, opts ExploreOptions) (*hunt, error) {
 		Version: model.ResultVersion, Kind: model.ExplorationKind, Engine: model.EngineVersion, Shard: opts.Shard,
 		Bug: opts.Bug, Verbs: opts.Verbs, KeepGoing: opts.KeepGoing, Finds: []model.Find{},
 	}}
+	var setup *model.Setup
 	if s == nil {
 		s = &Scenario{base: model.DefaultScenario()}
 	} else {
@@ -73,7 +71,7 @@ func newHunt(s *Scenario, opts ExploreOptions) (*hunt, error) {
 		if err != nil {
 			return nil, err
 		}
-		h.Scenario, h.base, h.args = s.String(), config.scenario, config.args
+		h.Scenario, h.base, h.args, setup = s.String(), config.scenario, config.args, config.setup
 		h.Bug = cmp.Or(h.Bug, h.base.Bug)
 	}
 	if opts.Bug != "" {
@@ -94,21 +92,9 @@ func newHunt(s *Scenario, opts ExploreOptions) (*hunt, error) {
 	if opts.Shard != (model.Shard{}) {
 		skipped, own := opts.Shard.Slice(h.seeds.n)
 		h.seeds = seedRange{h.seeds.first + model.Seed(skipped), own}
-		h.Fingerprint, err = h.fingerprint()
+		h.Fingerprint, err = fingerprint(setup, h.args, h.KeepGoing, opts.NoShrink)
 	}
 	return h, err
-}
-
-func (h *hunt) fingerprint() (string, error) {
-	var file []byte
-	if h.base != nil {
-		var err error
-		if file, err = h.base.Marshal(); err != nil {
-			return "", err
-		}
-	}
-	hash := sha256.Sum256(fmt.Appendf(file, "%q %t %t", h.args, h.KeepGoing, h.opts.NoShrink))
-	return hex.EncodeToString(hash[:16]), nil
 }
 
 func checkExploreOptions(opts ExploreOptions) error {

@@ -23,7 +23,7 @@ type trial struct {
 
 // search tries the seeds in order, until a find, the time or ctx ends it.
 func (h *hunt) search(ctx context.Context) error {
-	workers, err := h.opts.workers()
+	workers, err := workerCount(h.opts.Workers)
 	if err != nil {
 		return err
 	}
@@ -73,8 +73,7 @@ func (h *hunt) try(seed model.Seed) (t trial, err error) {
 	if err != nil {
 		return t, err
 	}
-	sampled := h.opts.AlwaysPorcupine || h.Seeds == 1 || seed%porcupineSample == 1
-	if t.result, t.reached, err = summarize(setup, seed, RunOptions{SkipPorcupine: !sampled}); err != nil {
+	if t.result, t.reached, err = summarize(setup, seed, h.opts.runOptions(seed)); err != nil {
 		t.result = brokenResult(seed, err)
 	}
 	finding, problems := h.judge(t.result)

@@ -1,8 +1,6 @@
 package scenarios
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -145,16 +143,4 @@ func (m *merger) joinExplorations() {
 		whole.Merge(next)
 	}
 	whole.Shard, whole.Fingerprint, m.Exploration = model.Shard{}, "", whole
-}
-
-// fingerprint hashes what each row runs, and the names that a report gives it.
-func (c *comparer) fingerprint() (string, error) {
-	hash := sha256.New()
-	encoder := json.NewEncoder(hash)
-	for i, config := range c.configs {
-		if err := encoder.Encode([]any{c.Axes, c.PerYear, c.opts.Throughput, c.Rows[i].Settings, config.args, config.setup}); err != nil {
-			return "", err
-		}
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:16]), nil
 }

@@ -16,7 +16,7 @@ import (
 func withoutFaults[T any](ctx context.Context, c *comparer,
 	measure func(context.Context, *model.Setup, model.Seed) (T, error), set func(*model.Row, T),
 ) error {
-	workers, err := c.opts.workers()
+	workers, err := workerCount(c.opts.Workers)
 	if err != nil {
 		return err
 	}

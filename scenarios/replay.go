@@ -20,11 +20,7 @@ import (
 // other file, with what the run came to, which it also expects. For a run of a comparison, give
 // the levels of its row.
 func Record(s *Scenario, result model.Result, levels ...Level) (*model.Scenario, error) {
-	varied, err := s.overridesOf(levels)
-	if err != nil {
-		return nil, err
-	}
-	config, err := s.configure(s.opts.Variant, varied)
+	config, err := s.configureRow(levels)
 	if err != nil {
 		return nil, err
 	}

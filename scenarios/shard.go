@@ -1,6 +1,9 @@
 package scenarios
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -45,6 +48,18 @@ type shardHeader struct {
 	// Fingerprint is a hash of whatever else the shards must share.
 	Fingerprint string `json:"fingerprint"`
 	Partial     bool   `json:"partial"`
+}
+
+// fingerprint hashes what the shards of a sweep must share.
+func fingerprint(shared ...any) (string, error) {
+	hash := sha256.New()
+	encoder := json.NewEncoder(hash)
+	for _, part := range shared {
+		if err := encoder.Encode(part); err != nil {
+			return "", err
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16]), nil
 }
 
 // shardSet makes sure that shards are of one sweep, and that each comes exactly once.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/scenarios/internal/shrink"
@@ -76,9 +75,12 @@ func Shrink(ctx context.Context, s *Scenario, seed model.Seed, opts ShrinkOption
 }
 
 func (o ShrinkOptions) search(seed model.Seed) (shrink.Options, error) {
+	workers, err := workerCount(o.Workers)
+	if err != nil {
+		return shrink.Options{}, err
+	}
 	search := shrink.Options{
-		MaxRuns: cmp.Or(o.MaxRuns, DefaultShrinkRuns), KeepSettings: o.KeepSettings,
-		Workers: cmp.Or(o.Workers, min(runtime.GOMAXPROCS(0), MaxWorkers)),
+		MaxRuns: cmp.Or(o.MaxRuns, DefaultShrinkRuns), KeepSettings: o.KeepSettings, Workers: workers,
 		Run: func(setup *model.Setup) (model.Result, []model.AppliedFault) {
 			outcome, err := simulate(setup, seed, RunOptions{})
 			if err != nil {
@@ -90,10 +92,7 @@ func (o ShrinkOptions) search(seed model.Seed) (shrink.Options, error) {
 	if o.Progress != nil {
 		search.Progress = func(runs int) { o.Progress(int64(runs), int64(search.MaxRuns)) }
 	}
-	switch {
-	case search.Workers < 1 || search.Workers > MaxWorkers:
-		return search, inputErrorf("workers is %d; want 1 to %d", search.Workers, MaxWorkers)
-	case search.MaxRuns < 1:
+	if search.MaxRuns < 1 {
 		return search, inputErrorf("the most runs is %d; want at least 1", search.MaxRuns)
 	}
 	return search, nil

@@ -48,8 +48,14 @@ type SweepOptions struct {
 	Observe func(index int, result model.Result)
 }
 
-func (o SweepOptions) workers() (int, error) {
-	workers := cmp.Or(o.Workers, min(runtime.GOMAXPROCS(0), MaxWorkers))
+// runOptions says how a sweep checks one of its seeds.
+func (o SweepOptions) runOptions(seed model.Seed) RunOptions {
+	return RunOptions{SkipPorcupine: !o.AlwaysPorcupine && o.Seeds != 1 && seed%porcupineSample != 1}
+}
+
+// workerCount checks the Workers of any options, and fills in its default.
+func workerCount(asked int) (int, error) {
+	workers := cmp.Or(asked, min(runtime.GOMAXPROCS(0), MaxWorkers))
 	if workers < 1 || workers > MaxWorkers {
 		return 0, inputErrorf("workers is %d; want 1 to %d", workers, MaxWorkers)
 	}
@@ -98,14 +104,13 @@ type job struct {
 
 // sweep does n jobs and gives their results to take in order, in constant memory.
 func sweep(ctx context.Context, opts SweepOptions, n int64, jobAt func(int64) job, take func(job, model.Result)) error {
-	workers, err := opts.workers()
+	workers, err := workerCount(opts.Workers)
 	if err != nil {
 		return err
 	}
-	always := opts.AlwaysPorcupine || opts.Seeds == 1
 	return ordered.Do(ctx, workers, n, func(i int64) (model.Result, error) {
 		j := jobAt(i)
-		result, _, err := summarize(j.config.setup, j.seed, RunOptions{SkipPorcupine: !always && j.seed%porcupineSample != 1})
+		result, _, err := summarize(j.config.setup, j.seed, opts.runOptions(j.seed))
 		if err != nil {
 			return result, j.config.broke(j.seed, err)
 		}
