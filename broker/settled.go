@@ -11,17 +11,19 @@ import (
 	"github.com/kafkasim/kafkasim/sim"
 )
 
-// Ready reports whether the cluster is fit to meet its workload: it has settled, and
-// every producer knows its leaders. If not, the error says what it waits for.
+// Ready returns nil if the cluster is fit to meet its workload: it has settled, and
+// every producer can send. Otherwise the error says what it waits for.
 func (c *Cluster) Ready() error {
 	for straggler := range c.Stragglers() {
-		if straggler.Group < 0 || !c.setup.Groups[straggler.Group].Real {
-			return fmt.Errorf("%v: %s", c.site.Name(straggler.Partition), straggler.Reason)
+		if partition := c.site.Name(straggler.Partition); straggler.Group < 0 {
+			return fmt.Errorf("%v: %s", partition, straggler.Reason)
+		} else if group := &c.setup.Groups[straggler.Group]; !group.Real {
+			return fmt.Errorf("group %s has not begun to read %v", group.Name, partition)
 		}
 	}
 	for i, host := range c.producers {
 		if host.latest != nil && !host.latest.Ready() {
-			return fmt.Errorf("producer %s has not found its leaders", c.setup.Producers[i].Name)
+			return fmt.Errorf("producer %s has not found its leaders, or has no producer id", c.setup.Producers[i].Name)
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/kafkasim/kafkasim/scenarios/internal/advice"
 	"github.com/kafkasim/kafkasim/scenarios/internal/deployment"
 	"github.com/kafkasim/kafkasim/scenarios/internal/ordered"
+	"github.com/kafkasim/kafkasim/scenarios/internal/unready"
 )
 
 // CheckOptions adjusts [Check].
@@ -230,7 +231,7 @@ func (c *checker) examination(ctx context.Context, in advice.Incident, seeds see
 			result, _, err := summarize(setup, seed, SweepOptions{}.runOptions(seed))
 			if err != nil {
 				again := fmt.Sprintf("kafkasim check %s --only %s --seed %d --seeds %d", shellescape.QuoteCommand(c.args), in.Name, seeds.first, seeds.n)
-				return model.Result{}, &RunError{Seed: seed, Reproduce: again, Err: err}
+				return model.Result{}, &RunError{Seed: seed, Reproduce: again, Err: unready.Blame(c.deployment.Scenario, seed, err)}
 			}
 			return result, nil
 		},

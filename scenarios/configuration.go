@@ -8,6 +8,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/kafkasim/kafkasim/model"
+	"github.com/kafkasim/kafkasim/scenarios/internal/unready"
 )
 
 // configuration is a scenario under one choice of settings, ready to run.
@@ -30,6 +31,7 @@ func (c *configuration) run(seed model.Seed, opts RunOptions) (*evidence, error)
 }
 
 func (c *configuration) broke(seed model.Seed, err error) *RunError {
+	err = unready.Blame(c.scenario, seed, err)
 	return &RunError{Seed: seed, Reproduce: c.command("run", seed), Replay: c.record(brokenResult(seed, err)), Err: err}
 }
 

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 	"strings"
@@ -123,7 +124,9 @@ func (l *laboratory) run(config *configuration) (*model.Trial, error) {
 		return nil, err
 	}
 	outcome, err := config.run(l.original.Seed, RunOptions{SkipPorcupine: true})
-	if err != nil {
+	if _, refused := errors.AsType[*model.InputError](err); refused { // the cluster does not get ready with these remedies
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	r := outcome.Result

@@ -4,12 +4,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/scenarios/internal/ordered"
+	"github.com/kafkasim/kafkasim/scenarios/internal/phases"
 )
 
 // withoutFaults measures each row's setup with its faults taken out, once for all the rows that are then alike.
@@ -41,7 +43,11 @@ func withoutFaults[T any](ctx context.Context, c *comparer,
 	return ordered.Do(ctx, workers, int64(len(setups)), func(i int64) (T, error) {
 		value, err := measure(ctx, setups[i], c.FirstSeed)
 		if err != nil && ctx.Err() == nil {
-			err = &RunError{Seed: c.FirstSeed, Err: fmt.Errorf("without its faults: %w", err), Reproduce: c.configs[rowsOf[i][0]].command("run", c.FirstSeed)}
+			config := c.configs[rowsOf[i][0]]
+			if errors.Is(err, phases.ErrNotReady) { // before any fault
+				return value, config.broke(c.FirstSeed, err)
+			}
+			err = &RunError{Seed: c.FirstSeed, Err: fmt.Errorf("without its faults: %w", err), Reproduce: config.command("run", c.FirstSeed)}
 		}
 		return value, err
 	}, func(i int64, value T) {

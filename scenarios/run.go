@@ -37,7 +37,8 @@ func Run(s *Scenario, seed model.Seed, opts RunOptions) (*model.RunReport, error
 	}, nil
 }
 
-// RunError is a run that broke off without a result, as when the simulation panics.
+// RunError is a run that broke off without a result: the simulation panicked, or the cluster was
+// not ready at time 0. If the scenario's own settings kept it from that, Err is a [*model.InputError].
 type RunError struct {
 	Seed      model.Seed
 	Reproduce string          // a shell command

@@ -5,7 +5,6 @@ import (
 	"io"
 	"runtime/debug"
 	"slices"
-	"time"
 
 	"github.com/kafkasim/kafkasim/broker"
 	"github.com/kafkasim/kafkasim/checkers"
@@ -61,8 +60,8 @@ func simulateOver(old memory, setup *model.Setup, seed model.Seed, opts RunOptio
 	if opts.Explain {
 		s.timeline = newTimeline(setup)
 	}
-	if err := s.warmUp(); err != nil {
-		return nil, fmt.Errorf("seed %d: the cluster is not ready at time 0: %w", seed, err)
+	if err := phases.WarmUp(s.world, s.cluster); err != nil {
+		return nil, fmt.Errorf("seed %d: %w", seed, err)
 	}
 	injector := faults.Inject(s.world, s.cluster, faults.Plan{Scripted: setup.Faults, Drawn: faults.Draw(setup, seed), HealAt: setup.Duration})
 	stopped := s.workAndSettle()
@@ -84,13 +83,6 @@ func newWorld(setup *model.Setup, seed model.Seed, opts RunOptions, scratch []by
 	options := phases.WorldOptions(setup, seed)
 	options.Trace, options.TraceMessages, options.Scratch = opts.Trace, opts.TraceMessages, scratch
 	return sim.NewWorld(options)
-}
-
-func (s *simulation) warmUp() error {
-	if err := s.world.RunUntil(-time.Nanosecond); err != nil {
-		return err
-	}
-	return s.cluster.Ready()
 }
 
 // workAndSettle runs the workload and its faults, lets the healed cluster settle, and reads it back.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/scenarios"
 )
 
@@ -46,10 +47,17 @@ func execute() int {
 		return exitInterrupted
 	}
 	fmt.Fprintln(os.Stderr, "kafkasim:", err)
-	if _, broke := errors.AsType[*scenarios.RunError](err); broke {
+	if _, broke := brokeOff(err); broke {
 		return exitFailed
 	}
 	return exitBadInput
+}
+
+// brokeOff returns the run that ended in err, unless its input is to blame.
+func brokeOff(err error) (*scenarios.RunError, bool) {
+	_, badInput := errors.AsType[*model.InputError](err)
+	run, ok := errors.AsType[*scenarios.RunError](err)
+	return run, ok && !badInput
 }
 
 func rootCommand() *cobra.Command {

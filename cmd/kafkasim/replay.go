@@ -26,7 +26,7 @@ func runFileFlags(cmd *cobra.Command) runFiles {
 
 // write takes what [scenarios.Run] returned. A run that broke off has a replay, but no history.
 func (f runFiles) write(s *scenarios.Scenario, run *model.RunReport, runErr error) error {
-	if broke, ok := errors.AsType[*scenarios.RunError](runErr); ok {
+	if broke, ok := brokeOff(runErr); ok {
 		return f.save.write(scenarioText(broke.Replay))
 	} else if runErr != nil || !f.save.wanted() && !f.history.wanted() {
 		return nil //nolint:nilerr // the caller reports it
@@ -76,7 +76,7 @@ func saveFailures(cmd *cobra.Command, dir string, tests []model.TestReport, test
 			fmt.Fprintln(cmd.ErrOrStderr(), "replay file:", path)
 		}
 	}
-	if broke, ok := errors.AsType[*scenarios.RunError](testErr); ok {
+	if broke, ok := brokeOff(testErr); ok {
 		save("test", broke.Replay)
 	}
 	for i := range tests {

@@ -11,6 +11,7 @@ import (
 	"github.com/kafkasim/kafkasim/faults"
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/scenarios/internal/phases"
+	"github.com/kafkasim/kafkasim/scenarios/internal/unready"
 	"github.com/kafkasim/kafkasim/sim"
 )
 
@@ -73,11 +74,12 @@ func (r *run) begin(guests broker.GuestOptions, lead time.Duration, quiesce func
 	guests.Notice = r.notice
 	guests.ResolveTopic = func(topic model.Topic) (model.TopicSetup, error) { return resolveTopic(r.scenario, topic) }
 	r.guests = r.cluster.Admit(guests)
-	if err := r.world.RunUntil(-lead - time.Nanosecond); err != nil {
-		return err
-	}
-	if err := r.cluster.Ready(); err != nil && lead == 0 { // otherwise the simulated clients have yet to get ready
-		return fmt.Errorf("the cluster is not ready at time 0: %w", err)
+	if lead > 0 { // the simulated clients have yet to get ready
+		if err := r.world.RunUntil(-lead - time.Nanosecond); err != nil {
+			return err
+		}
+	} else if err := phases.WarmUp(r.world, r.cluster); err != nil {
+		return unready.Blame(r.scenario, r.seed, err)
 	}
 	r.injector = faults.Inject(r.world, r.cluster, faults.Plan{Scripted: r.given.Faults, Drawn: faults.Draw(r.given, r.seed), HealAt: r.given.Duration})
 	r.world.At(0, func() { r.before = r.cluster.Usage() })

@@ -29,6 +29,21 @@ func WorldOptions(setup *model.Setup, seed model.Seed) sim.Options {
 	}
 }
 
+// ErrNotReady begins the error of [WarmUp].
+var ErrNotReady = errors.New("the cluster is not ready at time 0")
+
+// WarmUp runs a world until just before time 0, when its cluster must be ready.
+func WarmUp(world *sim.World, cluster *broker.Cluster) error {
+	err := world.RunUntil(-time.Nanosecond)
+	if err == nil {
+		err = cluster.Ready()
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrNotReady, err)
+	}
+	return nil
+}
+
 // Settled reports whether a healed cluster and its clients have nothing more to do.
 func Settled(cluster *broker.Cluster) bool {
 	for range cluster.Stragglers() {
