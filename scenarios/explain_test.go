@@ -83,6 +83,14 @@ faults: [{at: 2s, power-loss: leader(orders/0), for: 1s}]`))
 	assert.True(t, trials[len(trials)-1].Prevents)
 }
 
+func TestExplainPassesOverARemedyThatNeverGetsReady(t *testing.T) {
+	// With an fsync for each write, followers drop out of the ISR.
+	run := explained(t, written(t, "slow.yaml", "hardware: {disk: {fsync: 400ms}}\ncluster: {config: {replica.lag.time.max.ms: 600}}\nprofile: power-outage"))
+	for _, trial := range run.Stories[0].Trials {
+		assert.NotContains(t, trial.Changes, "flush.messages=1")
+	}
+}
+
 func TestExplainStopsWhenAsked(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
