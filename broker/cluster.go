@@ -7,6 +7,7 @@
 package broker
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -66,14 +67,17 @@ func clientLead(setup *model.Setup) time.Duration {
 	return clientWarmUp + 2*setup.Broker.GroupInitialRebalanceDelay
 }
 
-// NewCluster adds a setup's machines to a world that begins at minus [WarmUp]. They
-// start by themselves, and the workload begins at time 0.
-func NewCluster(world *sim.World, setup *model.Setup) *Cluster {
-	return NewClusterOver(world, setup, &model.History{}, &model.Facts{})
+// Options adjusts [NewCluster] without changing the run.
+type Options struct {
+	// OldHistory and OldFacts, if set, are of a run that nobody will read again. The cluster overwrites their memory.
+	OldHistory *model.History
+	OldFacts   *model.Facts
 }
 
-// NewClusterOver is [NewCluster] that overwrites the history and facts of a run that nobody will read again.
-func NewClusterOver(world *sim.World, setup *model.Setup, oldHistory *model.History, oldFacts *model.Facts) *Cluster {
+// NewCluster adds a setup's machines to a world that begins at minus [WarmUp]. They
+// start by themselves, and the workload begins at time 0.
+func NewCluster(world *sim.World, setup *model.Setup, opts Options) *Cluster {
+	oldHistory, oldFacts := cmp.Or(opts.OldHistory, &model.History{}), cmp.Or(opts.OldFacts, &model.Facts{})
 	s := site.New(setup, world.Rand("placement"))
 	s.History.Sends = producer.Schedule(setup, world, oldHistory.Sends)
 	makeRoom(s.History, oldHistory, len(setup.Groups))

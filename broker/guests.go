@@ -52,7 +52,7 @@ type Guests struct {
 	gateway *gateway.Gateway
 }
 
-// Admit must come before the world runs, if the setup has Real producers or groups.
+// Admit lets real clients play the setup's Real producers and groups. If it has any, call it before the world runs.
 func (c *Cluster) Admit(opts GuestOptions) *Guests {
 	l := ledger.New(c.world, c.site, !opts.Anonymous)
 	c.site.ResolveTopic = opts.ResolveTopic
@@ -66,7 +66,7 @@ func GuestLead(setup *model.Setup) time.Duration {
 }
 
 func (c *Cluster) addGuest(role model.Target, at time.Duration) *sim.Machine {
-	return c.add(role.String(), at, 0, func(p *sim.Process) { c.guests.opts.Start(role, p, c.guests.gateway.NewClient(p, role)) })
+	return c.add(role.String(), at, 0, func(p *sim.Process) { c.guests.opts.Start(role, p, gateway.NewClient(c.guests.gateway, p, role)) })
 }
 
 // Full returns an error once the guests have sent more than a run may hold.

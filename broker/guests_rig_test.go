@@ -37,7 +37,7 @@ func newWireRig(t testing.TB, setup *model.Setup) *wireRig {
 	r := &wireRig{TB: t, world: sim.NewWorld(sim.Options{
 		Start: -WarmUp(setup), EventBudget: 10_000_000, Network: sim.NetworkOptions{Latency: time.Millisecond},
 	})}
-	r.cluster = NewCluster(r.world, setup)
+	r.cluster = NewCluster(r.world, setup, Options{})
 	r.guests = r.cluster.Admit(GuestOptions{
 		Anonymous: true,
 		Start:     func(_ model.Target, _ *sim.Process, guest *Guest) { r.guest = guest },

@@ -44,7 +44,7 @@ func runFor(t *testing.T, setup *model.Setup, seed model.Seed, fullFetches bool)
 		Network: sim.NetworkOptions{Latency: time.Millisecond, Jitter: time.Millisecond, Handling: time.Millisecond / 10},
 		Disk:    sim.DiskOptions{Fsync: 20 * time.Millisecond, DirtyExpiry: 30 * time.Second, Writeback: 5 * time.Second},
 	})
-	cluster := NewCluster(world, setup)
+	cluster := NewCluster(world, setup, Options{})
 	cluster.site.FullFetches = fullFetches
 	require.NoError(t, world.RunUntil(-time.Nanosecond))
 	faults.Inject(world, cluster, faults.Plan{Drawn: faults.Draw(setup, seed), HealAt: setup.Duration})

@@ -123,7 +123,7 @@ func (c *Cluster) caughtUp(group int, id model.PartitionID) bool {
 	})
 }
 
-// Events is those of [Cluster.Facts], at no cost.
+// Events returns the events so far, without the survey of every replica that [Cluster.Facts] makes.
 func (c *Cluster) Events() []model.ClusterEvent { return c.site.Facts.Events }
 
 // Facts is what has happened inside the cluster, with the replicas as they now stand.

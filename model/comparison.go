@@ -60,7 +60,7 @@ func (c *Comparison) Add(results []Result) {
 	c.Resamples.add(results)
 }
 
-// Merge adds the seeds of other, which must have the same rows and pairs and be [Comparison.Complete].
+// Merge adds the seeds of other, which must have the same rows and pairs and be [Comparison.Consistent].
 func (c *Comparison) Merge(other *Comparison) {
 	for i := range c.Rows {
 		c.Rows[i].merge(&other.Rows[i])
@@ -72,8 +72,9 @@ func (c *Comparison) Merge(other *Comparison) {
 	c.Resamples.merge(&other.Resamples)
 }
 
-// Complete reports whether c has all that [Comparison.Add] leaves, which one read from a file may not.
-func (c *Comparison) Complete() bool {
+// Consistent reports whether c's sums are such as [Comparison.Add] leaves, which those read from a file
+// may not be. A Partial comparison is consistent too.
+func (c *Comparison) Consistent() bool {
 	noRow := func(i int) bool { return i < 0 || i >= len(c.Rows) }
 	if len(c.Rows) == 0 ||
 		slices.ContainsFunc(c.Rows, func(r Row) bool { return r.Runs != c.Rows[0].Runs || !r.consistent() }) ||

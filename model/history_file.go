@@ -16,8 +16,8 @@ import (
 	"github.com/kafkasim/kafkasim/model/internal/units"
 )
 
-// HistoryVersion is the newest format of history files.
-const HistoryVersion = 1
+// historyVersion is the newest format of history files.
+const historyVersion = 1
 
 // maxHistoryLine is room for the final read of a partition that has all of a run's records.
 const maxHistoryLine = 512 << 20
@@ -100,7 +100,7 @@ func (w *historyWriter) line(name string, id *int, value any) {
 
 // Write writes f as JSON Lines: a header, a line for each item of the history, and an end.
 func (f HistoryFile) Write(to io.Writer) error {
-	header := historyHeader{Type: "history", Version: HistoryVersion, Source: f.Source}
+	header := historyHeader{Type: "history", Version: historyVersion, Source: f.Source}
 	if f.Scenario != nil {
 		text, err := f.Scenario.Marshal()
 		if err != nil {
@@ -158,10 +158,10 @@ type historyReader struct {
 func (r *historyReader) header(text []byte) (err error) {
 	var h historyHeader
 	switch malformed := json.Unmarshal(text, &h); {
-	case h.Type == "history" && h.Version > HistoryVersion:
-		return fmt.Errorf("version %d is a newer format of history than this kafkasim reads; want version %d, or upgrade kafkasim", h.Version, HistoryVersion)
+	case h.Type == "history" && h.Version > historyVersion:
+		return fmt.Errorf("version %d is a newer format of history than this kafkasim reads; want version %d, or upgrade kafkasim", h.Version, historyVersion)
 	case malformed != nil || h.Type != "history" || h.Version < 1:
-		return fmt.Errorf(`this is not a history; want JSON Lines that start with {"type":"history","version":%d}`, HistoryVersion)
+		return fmt.Errorf(`this is not a history; want JSON Lines that start with {"type":"history","version":%d}`, historyVersion)
 	case h.Scenario != "":
 		r.file.Scenario, err = ParseScenario("its scenario", []byte(h.Scenario))
 	}

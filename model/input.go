@@ -9,7 +9,7 @@ import (
 	"github.com/kafkasim/kafkasim/model/internal/units"
 )
 
-// InputError is a mistake in a scenario, an override or a .properties file.
+// InputError is a mistake in what the user gave: a file, an override or an option.
 type InputError struct {
 	File    string // empty for a flag, or for a scenario made in Go
 	Line    int    // from 1; 0 if the mistake has no one line

@@ -20,7 +20,7 @@ import (
 func (s *Scenario) Marshal() ([]byte, error) {
 	w := writer{s, newTables(s)}
 	root := newObject(0)
-	root.number("version", ScenarioVersion)
+	root.number("version", scenarioVersion)
 	root.text("description", s.Description)
 	root.text("kafka", s.Kafka)
 	root.nest("cluster", w.cluster())

@@ -28,7 +28,7 @@ func ParseScenario(name string, data []byte) (*Scenario, error) {
 
 // version comes first, since a newer format may have keys that this one lacks.
 func (d *decoder) version(root node) {
-	wanted := fmt.Sprintf("a scenario that starts with version: %d", ScenarioVersion)
+	wanted := fmt.Sprintf("a scenario that starts with version: %d", scenarioVersion)
 	i := slices.IndexFunc(root.Children, func(n *yamltree.Node) bool { return n.Key == "version" })
 	switch {
 	case root.Kind == yamltree.Null:
@@ -37,8 +37,8 @@ func (d *decoder) version(root node) {
 		d.first = origin{file: d.file, line: root.Line}.errorf("the file has no version; want %s", wanted)
 	default:
 		n := d.child(root.Children[i], "version")
-		if version := d.long(n, 1, math.MaxInt64); version > ScenarioVersion {
-			d.failf(n.path, "version %d is a newer format than this kafkasim reads; want version %d, or upgrade kafkasim", version, ScenarioVersion)
+		if version := d.long(n, 1, math.MaxInt64); version > scenarioVersion {
+			d.failf(n.path, "version %d is a newer format than this kafkasim reads; want version %d, or upgrade kafkasim", version, scenarioVersion)
 		}
 	}
 }
@@ -59,8 +59,8 @@ func (d *decoder) scenario(root node) {
 		"producers": into(&s.Producers, mapOf(d, d.producer)),
 		"groups":    func(n node) { named, groupsGiven = mapOf(d, d.group)(n), true },
 		"consumers": func(n node) {
-			n.Key = DefaultGroup
-			unnamed, groupsGiven = []Group{d.group(d.child(n.Node, path("groups").to(DefaultGroup)))}, true
+			n.Key = unnamedGroup
+			unnamed, groupsGiven = []Group{d.group(d.child(n.Node, path("groups").to(unnamedGroup)))}, true
 		},
 		"duration":  into(&s.Duration, d.length),
 		"faults":    into(&s.Faults, listOf(d, d.fault)),

@@ -52,7 +52,7 @@ func TestEveryKey(t *testing.T) {
 		Rewinds:  []model.Rewind{{At: 20 * time.Second}, {At: 30 * time.Second, To: 7}},
 		Config:   setup.Groups[0].Config,
 	}, {
-		Name: model.DefaultGroup, Topics: []int{0, 1}, Members: 3, Processing: time.Millisecond,
+		Name: "default", Topics: []int{0, 1}, Members: 3, Processing: time.Millisecond,
 		Style: model.PollLoop, Commit: model.CommitAuto, Config: setup.Groups[1].Config,
 	}}, setup.Groups)
 	require.Equal(t, model.Fault{

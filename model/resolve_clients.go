@@ -118,7 +118,7 @@ func (r *resolver) allGroups() {
 	}
 }
 
-func (g Group) name() string { return cmp.Or(g.Name, DefaultGroup) }
+func (g Group) name() string { return cmp.Or(g.Name, unnamedGroup) }
 
 func (r *resolver) group(p path, given Group) GroupSetup {
 	g := GroupSetup{

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// ScenarioVersion is the newest format of scenario files.
-const ScenarioVersion = 1
+// scenarioVersion is the newest format of scenario files.
+const scenarioVersion = 1
 
 // Scenario is what a user writes: a cluster, its workload, its faults and what to
 // expect of them. Start from [DefaultScenario] or [ParseScenario]. A zero number or
@@ -77,7 +77,7 @@ type Producer struct {
 
 // Group is one consuming application of a [Scenario].
 type Group struct {
-	Name       string   // default: [DefaultGroup]
+	Name       string   // default: "default"
 	Topics     []string // default: all but its output
 	Client     Client
 	Members    int
@@ -97,8 +97,8 @@ type Output struct {
 	Config Settings // a producer's, of the group's client
 }
 
-// DefaultGroup is the group of the consumers that name none.
-const DefaultGroup = "default"
+// unnamedGroup is the group of the consumers that name none.
+const unnamedGroup = "default"
 
 // Client is the library whose setting names, defaults and habits an application has.
 type Client string

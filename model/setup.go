@@ -11,7 +11,7 @@ type Setup struct {
 	Racks    []string // the rack of each broker, from broker 1; nil without racks
 	Hardware Hardware
 	Broker   BrokerConfig
-	// InternalTopics is the config of __consumer_offsets: compacted, and otherwise the brokers'.
+	// InternalTopics is the config of __consumer_offsets alone: compacted, and otherwise the brokers'.
 	InternalTopics TopicConfig
 	// TransactionTopic is the config of __transaction_state: its own min ISR, and no unclean election.
 	TransactionTopic TopicConfig

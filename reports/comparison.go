@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-
-	"github.com/kafkasim/kafkasim/model"
 )
 
 // fewRows is the most rows of a comparison whose text has every table unasked.
@@ -16,15 +14,6 @@ type TextOptions struct {
 	// Detail gives every table. Otherwise a large comparison has only those without which harm would be hidden.
 	Detail bool
 	Color  bool
-}
-
-// WriteComparison writes c as text that fits 100 columns.
-func WriteComparison(w io.Writer, c *model.Comparison) error {
-	s, err := Summarize(c)
-	if err != nil {
-		return err
-	}
-	return s.WriteText(w, TextOptions{})
 }
 
 // WriteText writes s within 100 columns. The overview comes last, where a terminal leaves it in sight.

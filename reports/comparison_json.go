@@ -7,15 +7,6 @@ import (
 	"github.com/kafkasim/kafkasim/model"
 )
 
-// WriteComparisonJSON writes c and its statistics as JSON.
-func WriteComparisonJSON(w io.Writer, c *model.Comparison) error {
-	s, err := Summarize(c)
-	if err != nil {
-		return err
-	}
-	return s.WriteJSON(w)
-}
-
 // WriteJSON writes the comparison with its statistics, in place of the sums that they are made from.
 func (s *Summary) WriteJSON(w io.Writer) error {
 	brief := *s.c

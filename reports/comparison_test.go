@@ -77,7 +77,9 @@ func written(t *testing.T, write func(io.Writer) error) string {
 
 func comparisonText(t *testing.T, c *model.Comparison) string {
 	t.Helper()
-	out := written(t, func(w io.Writer) error { return WriteComparison(w, c) })
+	s, err := Summarize(c)
+	require.NoError(t, err)
+	out := written(t, func(w io.Writer) error { return s.WriteText(w, TextOptions{}) })
 	for line := range strings.Lines(out) {
 		assert.LessOrEqual(t, utf8.RuneCountInString(line)-1, width, line)
 	}

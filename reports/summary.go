@@ -49,7 +49,7 @@ type config struct {
 
 // Summarize works out the statistics of c. It needs no runs to check c.PerYear against c's rows.
 func Summarize(c *model.Comparison) (*Summary, error) {
-	if !c.Complete() {
+	if !c.Consistent() {
 		return nil, errors.New("the comparison lacks the sums that its intervals are made from")
 	}
 	s := &Summary{c: c, configAxes: slices.DeleteFunc(slices.Clone(c.Axes), func(a string) bool { return a == faultAxis })}

@@ -47,8 +47,8 @@ func axisOf(key string, values ...string) Axis {
 func combinations(axes []Axis) ([][]Level, error) {
 	all := [][]Level{nil}
 	for i, axis := range axes {
-		if len(axis.Levels) > MaxCombinations/len(all) {
-			return nil, inputErrorf("varying %q makes more than %d combinations; want at most that many", axis.Name, MaxCombinations)
+		if len(axis.Levels) > maxCombinations/len(all) {
+			return nil, inputErrorf("varying %q makes more than %d combinations; want at most that many", axis.Name, maxCombinations)
 		}
 		if err := axis.validate(axes[:i]); err != nil {
 			return nil, err

@@ -114,13 +114,19 @@ func together(ctx context.Context, workers int, done []*advice.Examination) (*mo
 	return all, nil
 }
 
+// IncidentOptions adjusts [RunIncident].
+type IncidentOptions struct {
+	Import ImportOptions // those of the check
+	Run    RunOptions
+}
+
 // RunIncident runs one seed of one incident of a [Check] again. It also returns the run's replay file.
-func RunIncident(files []string, opts ImportOptions, incident string, seed model.Seed, run RunOptions) (*model.RunReport, *model.Scenario, error) {
+func RunIncident(files []string, incident string, seed model.Seed, opts IncidentOptions) (*model.RunReport, *model.Scenario, error) {
 	in, err := findIncident(incident)
 	if err != nil {
 		return nil, nil, err
 	}
-	c, err := newChecker(files, opts, nil)
+	c, err := newChecker(files, opts.Import, nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -128,7 +134,7 @@ func RunIncident(files []string, opts ImportOptions, incident string, seed model
 	if err != nil {
 		return nil, nil, err
 	}
-	report, err := Run(s, seed, run)
+	report, err := Run(s, seed, opts.Run)
 	if broke, ok := errors.AsType[*RunError](err); ok {
 		broke.Reproduce = c.command(in, seed)
 	}

@@ -39,7 +39,7 @@ func checkIncident(t *testing.T, incident string, files map[string]string, set .
 	alone.Seed, alone.Seeds = &row.Worst.Seed, 1
 	one, err := scenarios.Check(t.Context(), names, alone)
 	require.NoError(t, err)
-	run, _, err := scenarios.RunIncident(names, opts.Import, incident, row.Worst.Seed, scenarios.RunOptions{SkipPorcupine: true})
+	run, _, err := scenarios.RunIncident(names, incident, row.Worst.Seed, scenarios.IncidentOptions{Import: opts.Import, Run: scenarios.RunOptions{SkipPorcupine: true}})
 	require.NoError(t, err)
 	require.Equal(t, row.Worst.Reproduce, run.Reproduce)
 	require.Equal(t, one.Rows[0].Counts, run.Counts)

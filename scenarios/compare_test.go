@@ -90,7 +90,7 @@ func TestStoppedComparisonKeepsWholeSeeds(t *testing.T) {
 }
 
 func TestBadComparisonRunsNothing(t *testing.T) {
-	many := "=1" + strings.Repeat(",1", scenarios.MaxCombinations)
+	many := "=1" + strings.Repeat(",1", 1000)
 	for want, c := range map[string]struct {
 		vary []string
 		opts scenarios.SweepOptions

@@ -28,8 +28,8 @@ type ExploreOptions struct {
 	NoShrink  bool
 }
 
-// Explore hunts for broken promises: each seed draws a cluster, a release, settings, a
-// workload and faults. Given a scenario, which may be nil, it draws only the faults, and
+// Explore hunts for broken promises. If s is nil, each seed draws a cluster, a release,
+// settings, a workload and faults. Given a scenario, it draws only the faults, and
 // hunts for lost and skipped records too. If ctx ends, it returns what it has and ctx's error.
 func Explore(ctx context.Context, s *Scenario, opts ExploreOptions) (*model.Exploration, error) {
 	h, err := newHunt(s, opts)

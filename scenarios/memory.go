@@ -14,16 +14,10 @@ type memory struct {
 	facts   *model.Facts
 }
 
-func noMemory() memory { return memory{history: &model.History{}, facts: &model.Facts{}} }
-
 // A larger run gains nothing that it would notice, and would keep much alive.
 const keptFileBytes, keptRecords = 1 << 20, 1 << 16
 
-var spareMemory = sync.Pool{New: func() any {
-	m := noMemory()
-	m.files = make([]byte, keptFileBytes)
-	return &m
-}}
+var spareMemory = sync.Pool{New: func() any { return &memory{files: make([]byte, keptFileBytes)} }}
 
 // summarize is simulate for a caller that needs no history.
 func summarize(setup *model.Setup, seed model.Seed, opts RunOptions) (model.Result, model.ProbeSet, error) {

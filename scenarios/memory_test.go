@@ -12,8 +12,7 @@ import (
 
 func TestARunIsTheSameOverTheMemoryOfAnother(t *testing.T) {
 	t.Parallel()
-	old, opts := noMemory(), RunOptions{SkipPorcupine: true}
-	old.files = make([]byte, keptFileBytes)
+	old, opts := memory{files: make([]byte, keptFileBytes)}, RunOptions{SkipPorcupine: true}
 	for seed := range model.Seed(12) {
 		random := sim.NewRand(uint64(seed), "memory")
 		setup, err := swarm.Draw(random.IntN).Resolve()

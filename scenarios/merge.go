@@ -103,7 +103,7 @@ func (m *merger) addComparison(shard []byte) error {
 	}
 	samePair := func(a, b model.Pair) bool { return a.Base == b.Base && a.Other == b.Other }
 	whole := m.Comparison
-	if !c.Complete() || whole != nil && (len(c.Rows) != len(whole.Rows) || !slices.EqualFunc(c.Pairs, whole.Pairs, samePair)) {
+	if !c.Consistent() || whole != nil && (len(c.Rows) != len(whole.Rows) || !slices.EqualFunc(c.Pairs, whole.Pairs, samePair)) {
 		return fmt.Errorf("shard %s is damaged; run it again", c.Shard)
 	}
 	if _, own := c.Shard.Slice(c.Seeds); c.Rows[0].Runs != int64(own) {

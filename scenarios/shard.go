@@ -30,10 +30,10 @@ func checkShard(s model.Shard) error {
 	return nil
 }
 
-func validShard(s model.Shard) bool { return 0 <= s.Index && s.Index < s.Count && s.Count <= MaxShards }
+func validShard(s model.Shard) bool { return 0 <= s.Index && s.Index < s.Count && s.Count <= maxShards }
 
 func wantedShard() string {
-	return fmt.Sprintf("I/N, such as 0/4, with I from 0 to N-1 and N at most %d", MaxShards)
+	return fmt.Sprintf("I/N, such as 0/4, with I from 0 to N-1 and N at most %d", maxShards)
 }
 
 // shardHeader is the top-level fields that the JSON of every kind of shard has.

@@ -46,7 +46,7 @@ type simulation struct {
 
 // simulate runs one seed and judges it.
 func simulate(setup *model.Setup, seed model.Seed, opts RunOptions) (*evidence, error) {
-	return simulateOver(noMemory(), setup, seed, opts)
+	return simulateOver(memory{}, setup, seed, opts)
 }
 
 func simulateOver(old memory, setup *model.Setup, seed model.Seed, opts RunOptions) (outcome *evidence, err error) {
@@ -56,7 +56,7 @@ func simulateOver(old memory, setup *model.Setup, seed model.Seed, opts RunOptio
 		}
 	}()
 	s := &simulation{setup: setup, world: newWorld(setup, seed, opts, old.files)}
-	s.cluster = broker.NewClusterOver(s.world, setup, old.history, old.facts)
+	s.cluster = broker.NewCluster(s.world, setup, broker.Options{OldHistory: old.history, OldFacts: old.facts})
 	if opts.Explain {
 		s.timeline = newTimeline(setup)
 	}

@@ -49,8 +49,10 @@ type figures struct {
 
 func jsonOf(t *testing.T, c *model.Comparison) string {
 	t.Helper()
+	summary, err := reports.Summarize(c)
+	require.NoError(t, err)
 	var out strings.Builder
-	require.NoError(t, reports.WriteComparisonJSON(&out, c))
+	require.NoError(t, summary.WriteJSON(&out))
 	return out.String()
 }
 

@@ -12,18 +12,20 @@ import (
 
 // The limits of a sweep.
 const (
-	MaxSeeds        = 100_000_000
-	MaxWorkers      = 1024
-	MaxCombinations = 1000
-	MaxShards       = 100_000
+	MaxSeeds   = 100_000_000
+	MaxWorkers = 1024
+
+	maxCombinations = 1000
+	maxShards       = 100_000
 )
 
 // porcupineSample is one seed in how many that porcupine checks in a sweep. The
 // sample goes by the seed itself, so it is the same however a sweep is divided.
 const porcupineSample = 32
 
-// SweepOptions says which seeds [Compare] and [Test] run, and how. Its functions
-// are called one at a time, in the order of the seeds, on the caller's goroutine.
+// SweepOptions says which seeds [Compare], [Test] and [Explore] run, and how. Each ignores the
+// fields that name only the others. The functions are called one at a time, in the order of the
+// seeds, on the caller's goroutine.
 type SweepOptions struct {
 	Seed    *model.Seed // the first; default: the scenario's
 	Seeds   int         // how many; the scenario's max-seeds caps it
@@ -32,18 +34,18 @@ type SweepOptions struct {
 	// Otherwise a sweep of several seeds does so for a fixed sample of its seeds.
 	AlwaysPorcupine bool
 
-	// Shard makes [Compare] run only a slice of the seeds, for [Merge].
+	// Shard makes [Compare] or [Explore] run only a slice of the seeds, for [Merge].
 	Shard model.Shard
 	// Precision makes [Compare] double the seeds until no row's share of runs with loss
 	// is further than this from either end of its interval. Seeds is then the most to run.
 	Precision model.PPM
-	// PerYear is how many incidents of each profile to expect in a year. Without it,
-	// the report of a comparison has no yearly figures.
+	// PerYear tells [Compare] how many incidents of each profile to expect in a year.
+	// Without it, the report has no yearly figures.
 	PerYear map[model.ProfileName]float64
 	// Throughput makes [Compare] find each configuration's highest sustained rate as well.
 	Throughput bool
 
-	Progress func(done, total int64)
+	Progress func(done, total int64) // counts runs
 	// Observe is given each run's result, with the index of its row or test.
 	Observe func(index int, result model.Result)
 }

@@ -48,8 +48,10 @@ func TestAComparisonOfTriggeredFaultsIsNoRate(t *testing.T) {
 	for faults, triggered := range map[string]bool{"{when: commit, kill: it}": true, "{at: 1s, kill: broker/1}": false} {
 		comparison, err := scenarios.Compare(t.Context(), scripted(t, faults), nil, scenarios.SweepOptions{Seeds: 1})
 		require.NoError(t, err)
+		summary, err := reports.Summarize(comparison)
+		require.NoError(t, err)
 		var text strings.Builder
-		require.NoError(t, reports.WriteComparison(&text, comparison))
+		require.NoError(t, summary.WriteText(&text, reports.TextOptions{}))
 		require.Equal(t, triggered, strings.Contains(text.String(), "NOT A RATE"))
 	}
 }

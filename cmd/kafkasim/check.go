@@ -96,7 +96,7 @@ func (f *checkFlags) check(cmd *cobra.Command, files []string) error {
 
 func (f *checkFlags) runIncident(cmd *cobra.Command, files []string) error {
 	signal.Reset(os.Interrupt) // one run has no partial result to wait for
-	seed, opts, story := model.Seed(1), scenarios.RunOptions{}, bufio.NewWriter(cmd.OutOrStdout())
+	seed, opts, story := model.Seed(1), scenarios.IncidentOptions{Import: *f.imports}, bufio.NewWriter(cmd.OutOrStdout())
 	if f.sweep.Seed != nil {
 		seed = *f.sweep.Seed
 	}
@@ -104,9 +104,9 @@ func (f *checkFlags) runIncident(cmd *cobra.Command, files []string) error {
 		story.Reset(cmd.ErrOrStderr())
 	}
 	if *f.trace {
-		opts.Trace = story
+		opts.Run.Trace = story
 	}
-	run, replay, err := scenarios.RunIncident(files, *f.imports, string(f.replay), seed, opts)
+	run, replay, err := scenarios.RunIncident(files, string(f.replay), seed, opts)
 	if err := errors.Join(err, story.Flush()); err != nil {
 		return err
 	}

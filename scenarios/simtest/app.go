@@ -52,7 +52,7 @@ var (
 
 // RunApp runs so many seeds of a scenario, or those that the flags ask for, with app in place
 // of its clients. It holds each run to what the scenario expects and, unless that says otherwise,
-// to losing and skipping nothing. An expectation of "some" is judged over the n seeds.
+// to losing and skipping nothing. An expectation of "some" is judged over all the seeds.
 //
 // It stops at the first run that fails, and says whether Kafka or the app is at fault. A seed
 // fixes the faults but not the order of your goroutines, so it runs that seed again to say how

@@ -82,7 +82,9 @@ func Compare(t testing.TB, s *scenarios.Scenario, seeds int, axes ...scenarios.A
 		must(t, writeReport(t, report, comparison))
 	}
 	if testing.Verbose() {
-		must(t, reports.WriteComparison(t.Output(), comparison))
+		summary, err := reports.Summarize(comparison)
+		must(t, err)
+		must(t, summary.WriteText(t.Output(), reports.TextOptions{}))
 	}
 	for i, row := range comparison.Rows {
 		if !row.Worst.Verdict.Sound() {

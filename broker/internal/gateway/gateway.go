@@ -78,7 +78,8 @@ type Client struct {
 }
 
 // NewClient returns the client that a process stands for, which plays a producer or a consumer.
-func (g *Gateway) NewClient(p *sim.Process, role model.Target) *Client {
+// As a method it would be promoted to [Conn], which package broker exports.
+func NewClient(g *Gateway, p *sim.Process, role model.Target) *Client {
 	c := &Client{gateway: g, process: p, books: g.ledger.NewClient(role)}
 	p.AtDeath(c.books.Died)
 	return c

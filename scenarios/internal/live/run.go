@@ -70,7 +70,7 @@ func (r *run) begin(guests broker.GuestOptions, lead time.Duration, quiesce func
 	opts := phases.WorldOptions(r.setup, r.seed)
 	opts.WallClock = time.Duration(time.Now().Add(lead).UnixNano()) // retention goes by the clients' timestamps
 	r.world = sim.NewWorld(opts)
-	r.cluster = broker.NewCluster(r.world, r.setup)
+	r.cluster = broker.NewCluster(r.world, r.setup, broker.Options{})
 	guests.Notice = r.notice
 	guests.ResolveTopic = func(topic model.Topic) (model.TopicSetup, error) { return resolveTopic(r.scenario, topic) }
 	r.guests = r.cluster.Admit(guests)

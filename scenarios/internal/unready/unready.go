@@ -84,6 +84,6 @@ func warmUp(s *model.Scenario, out []*suspect, seed model.Seed, budget int64) (e
 	opts := phases.WorldOptions(setup, seed)
 	opts.EventBudget = budget
 	world := sim.NewWorld(opts)
-	err = phases.WarmUp(world, broker.NewCluster(world, setup))
+	err = phases.WarmUp(world, broker.NewCluster(world, setup, broker.Options{}))
 	return world.Events(), err == nil
 }
