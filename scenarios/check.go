@@ -14,6 +14,7 @@ import (
 	"github.com/kafkasim/kafkasim/scenarios/internal/advice"
 	"github.com/kafkasim/kafkasim/scenarios/internal/deployment"
 	"github.com/kafkasim/kafkasim/scenarios/internal/ordered"
+	"github.com/kafkasim/kafkasim/scenarios/internal/unready"
 )
 
 // CheckOptions adjusts [Check].
@@ -57,7 +58,7 @@ func Check(ctx context.Context, files []string, opts CheckOptions) (*model.Check
 	if err != nil {
 		return nil, err
 	}
-	workers, err := SweepOptions{Workers: opts.Workers}.workers()
+	workers, err := workerCount(opts.Workers)
 	if err != nil {
 		return nil, err
 	}
@@ -113,13 +114,19 @@ func together(ctx context.Context, workers int, done []*advice.Examination) (*mo
 	return all, nil
 }
 
+// IncidentOptions adjusts [RunIncident].
+type IncidentOptions struct {
+	Import ImportOptions // those of the check
+	Run    RunOptions
+}
+
 // RunIncident runs one seed of one incident of a [Check] again. It also returns the run's replay file.
-func RunIncident(files []string, opts ImportOptions, incident string, seed model.Seed, run RunOptions) (*model.RunReport, *model.Scenario, error) {
+func RunIncident(files []string, incident string, seed model.Seed, opts IncidentOptions) (*model.RunReport, *model.Scenario, error) {
 	in, err := findIncident(incident)
 	if err != nil {
 		return nil, nil, err
 	}
-	c, err := newChecker(files, opts, nil)
+	c, err := newChecker(files, opts.Import, nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -127,7 +134,7 @@ func RunIncident(files []string, opts ImportOptions, incident string, seed model
 	if err != nil {
 		return nil, nil, err
 	}
-	report, err := Run(s, seed, run)
+	report, err := Run(s, seed, opts.Run)
 	if broke, ok := errors.AsType[*RunError](err); ok {
 		broke.Reproduce = c.command(in, seed)
 	}
@@ -227,10 +234,10 @@ func (c *checker) examination(ctx context.Context, in advice.Incident, seeds see
 			if err := ctx.Err(); err != nil {
 				return model.Result{}, err
 			}
-			result, _, err := summarize(setup, seed, RunOptions{SkipPorcupine: seed%porcupineSample != 1})
+			result, _, err := summarize(setup, seed, SweepOptions{}.runOptions(seed))
 			if err != nil {
 				again := fmt.Sprintf("kafkasim check %s --only %s --seed %d --seeds %d", shellescape.QuoteCommand(c.args), in.Name, seeds.first, seeds.n)
-				return model.Result{}, &RunError{Seed: seed, Reproduce: again, Err: err}
+				return model.Result{}, &RunError{Seed: seed, Reproduce: again, Err: unready.Blame(c.deployment.Scenario, seed, err)}
 			}
 			return result, nil
 		},

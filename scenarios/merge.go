@@ -1,8 +1,6 @@
 package scenarios
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -105,7 +103,7 @@ func (m *merger) addComparison(shard []byte) error {
 	}
 	samePair := func(a, b model.Pair) bool { return a.Base == b.Base && a.Other == b.Other }
 	whole := m.Comparison
-	if !c.Complete() || whole != nil && (len(c.Rows) != len(whole.Rows) || !slices.EqualFunc(c.Pairs, whole.Pairs, samePair)) {
+	if !c.Consistent() || whole != nil && (len(c.Rows) != len(whole.Rows) || !slices.EqualFunc(c.Pairs, whole.Pairs, samePair)) {
 		return fmt.Errorf("shard %s is damaged; run it again", c.Shard)
 	}
 	if _, own := c.Shard.Slice(c.Seeds); c.Rows[0].Runs != int64(own) {
@@ -145,16 +143,4 @@ func (m *merger) joinExplorations() {
 		whole.Merge(next)
 	}
 	whole.Shard, whole.Fingerprint, m.Exploration = model.Shard{}, "", whole
-}
-
-// fingerprint hashes what each row runs, and the names that a report gives it.
-func (c *comparer) fingerprint() (string, error) {
-	hash := sha256.New()
-	encoder := json.NewEncoder(hash)
-	for i, config := range c.configs {
-		if err := encoder.Encode([]any{c.Axes, c.PerYear, c.opts.Throughput, c.Rows[i].Settings, config.args, config.setup}); err != nil {
-			return "", err
-		}
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:16]), nil
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"runtime/debug"
 	"slices"
-	"time"
 
 	"github.com/kafkasim/kafkasim/broker"
 	"github.com/kafkasim/kafkasim/checkers"
@@ -47,7 +46,7 @@ type simulation struct {
 
 // simulate runs one seed and judges it.
 func simulate(setup *model.Setup, seed model.Seed, opts RunOptions) (*evidence, error) {
-	return simulateOver(noMemory(), setup, seed, opts)
+	return simulateOver(memory{}, setup, seed, opts)
 }
 
 func simulateOver(old memory, setup *model.Setup, seed model.Seed, opts RunOptions) (outcome *evidence, err error) {
@@ -57,12 +56,12 @@ func simulateOver(old memory, setup *model.Setup, seed model.Seed, opts RunOptio
 		}
 	}()
 	s := &simulation{setup: setup, world: newWorld(setup, seed, opts, old.files)}
-	s.cluster = broker.NewClusterOver(s.world, setup, old.history, old.facts)
+	s.cluster = broker.NewCluster(s.world, setup, broker.Options{OldHistory: old.history, OldFacts: old.facts})
 	if opts.Explain {
 		s.timeline = newTimeline(setup)
 	}
-	if err := s.warmUp(); err != nil {
-		return nil, fmt.Errorf("seed %d: the cluster is not ready at time 0: %w", seed, err)
+	if err := phases.WarmUp(s.world, s.cluster); err != nil {
+		return nil, fmt.Errorf("seed %d: %w", seed, err)
 	}
 	injector := faults.Inject(s.world, s.cluster, faults.Plan{Scripted: setup.Faults, Drawn: faults.Draw(setup, seed), HealAt: setup.Duration})
 	stopped := s.workAndSettle()
@@ -84,13 +83,6 @@ func newWorld(setup *model.Setup, seed model.Seed, opts RunOptions, scratch []by
 	options := phases.WorldOptions(setup, seed)
 	options.Trace, options.TraceMessages, options.Scratch = opts.Trace, opts.TraceMessages, scratch
 	return sim.NewWorld(options)
-}
-
-func (s *simulation) warmUp() error {
-	if err := s.world.RunUntil(-time.Nanosecond); err != nil {
-		return err
-	}
-	return s.cluster.Ready()
 }
 
 // workAndSettle runs the workload and its faults, lets the healed cluster settle, and reads it back.
