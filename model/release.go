@@ -38,6 +38,8 @@ type Protocol struct {
 	// JoinAtEpochStart admits a follower to the ISR only once it has reached the
 	// start of the leader's epoch (KAFKA-7128).
 	JoinAtEpochStart bool
+	// KeepLastInISR leaves the last member in the ISR when it dies, even if unclean election is on.
+	KeepLastInISR bool
 	// AlterPartition sends ISR changes to the controller. Without it, the leader writes
 	// them to ZooKeeper while it holds the partition's lock (KIP-497).
 	AlterPartition bool

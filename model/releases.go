@@ -28,6 +28,7 @@ func protocolOf(r settings.Release, mode MetadataMode) Protocol {
 		WaitForCatchingUp:      r.Since("0.10.2"),
 		SpareLevelFollowers:    r.Since("2.1"),
 		JoinAtEpochStart:       r.Since("2.1"),
+		KeepLastInISR:          r.Since("1.1"),
 		AlterPartition:         r.Since("2.7"),
 		ISRBrokerEpochs:        kraft && r.Since("3.5"),
 		ShrinkKeepsLeaderEpoch: kraft && r.Since("3.6"),

@@ -131,7 +131,7 @@ func (r *resolver) cluster() {
 	r.setup.Broker = r.brokerConfig(r.broker)
 	internal := r.topicConfig(r.broker)
 	internal.Delete, internal.Compact, internal.Compression, internal.SegmentBytes = false, true, CodecProducer, 100<<20
-	r.setup.InternalTopics = internal
+	r.setup.OffsetsTopic = internal
 	r.transactionCoordinators(r.broker)
 }
 

@@ -157,7 +157,7 @@ func (r *resolver) checkOffsetsTopic(g *GroupSetup) {
 	if g.Style == Simple || g.Config.OffsetsInZooKeeper || r.setup.Release.Protocol.EffectiveMinISR {
 		return
 	}
-	if r.setup.InternalTopics.MinInsyncReplicas > replicas {
+	if r.setup.OffsetsTopic.MinInsyncReplicas > replicas {
 		r.reject(r.broker, "min.insync.replicas", "at most %d, the replicas of __consumer_offsets: before 3.7 group %s could never form", replicas, g.Name)
 	}
 }

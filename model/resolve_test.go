@@ -88,7 +88,7 @@ func TestDefaultsByRelease(t *testing.T) {
 		{"[0.8.2:false 0.9:true]", func(s S) any { return s.Broker.CleanerEnable }},
 		{"[0.8.2:24h0m0s 2.0:168h0m0s]", func(s S) any { return s.Broker.OffsetsRetention }},
 		{"[0.8.2:0s 0.11:3s]", func(s S) any { return s.Broker.GroupInitialRebalanceDelay }},
-		{"[0.8.2:true 0.11:false]", func(s S) any { return s.InternalTopics.UncleanLeaderElection }},
+		{"[0.8.2:true 0.11:false]", func(s S) any { return s.OffsetsTopic.UncleanLeaderElection }},
 		{"[0.8.2:1000012 2.5:1048588]", func(s S) any { return s.Topics[0].Config.MaxMessageBytes }},
 		{"[0.8.2:1 3.0:all]", func(s S) any { return s.Producers[0].Config.Acks }},
 		{"[0.8.2:0 2.1:2147483647]", func(s S) any { return s.Producers[0].Config.Retries }},
@@ -188,8 +188,8 @@ producers: {p: {config: {linger.ms: 100000}}}`)
 	}
 	require.Equal(t, []time.Duration{2 * time.Minute, 3 * time.Hour, 250 * ms}, times(setup.Topics[0].Config))
 	require.Equal(t, []time.Duration{model.Never, model.Never, 0}, times(setup.Topics[1].Config))
-	require.Equal(t, times(setup.Topics[0].Config), times(setup.InternalTopics))
-	require.True(t, setup.InternalTopics.Compact && !setup.InternalTopics.Delete)
+	require.Equal(t, times(setup.Topics[0].Config), times(setup.OffsetsTopic))
+	require.True(t, setup.OffsetsTopic.Compact && !setup.OffsetsTopic.Delete)
 	require.Equal(t, [][]model.BrokerID{{1, 2}, {2, 3}}, setup.Topics[0].Assignment)
 	require.Equal(t, 130*sec, setup.Producers[0].Config.DeliveryTimeout, "the default is raised to fit")
 	require.Equal(t, []string{"listener.name.sasl.plain.sasl.jaas.config"}, setup.NotModelled)

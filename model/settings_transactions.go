@@ -30,7 +30,7 @@ func (r *resolver) transactionCoordinators(c config) {
 		r.reject(c, transactionPartsKey, "at most %d", maxPartitions)
 	}
 
-	topic := r.setup.InternalTopics
+	topic := r.setup.OffsetsTopic
 	topic.UncleanLeaderElection, topic.MinInsyncReplicas = false, c.Int(transactionMinISRKey)
 	if !c.IsSet(transactionMinISRKey) {
 		topic.MinInsyncReplicas = min(topic.MinInsyncReplicas, b.TransactionTopicReplicas)

@@ -11,8 +11,8 @@ type Setup struct {
 	Racks    []string // the rack of each broker, from broker 1; nil without racks
 	Hardware Hardware
 	Broker   BrokerConfig
-	// InternalTopics is the config of __consumer_offsets alone: compacted, and otherwise the brokers'.
-	InternalTopics TopicConfig
+	// OffsetsTopic is the config of __consumer_offsets: compacted, and otherwise the brokers'.
+	OffsetsTopic TopicConfig
 	// TransactionTopic is the config of __transaction_state: its own min ISR, and no unclean election.
 	TransactionTopic TopicConfig
 	Topics           []TopicSetup

@@ -75,7 +75,7 @@ func TestLevels(t *testing.T) {
 		{append([]model.Override{varied(t, "retention.ms=7000")}, flags(t, "retention.ms=5000")...), 7 * sec, 7 * sec, ""},
 	} {
 		setup := with(t, s, c.overrides...)
-		require.Equal(t, c.broker, setup.InternalTopics.Retention, c.overrides)
+		require.Equal(t, c.broker, setup.OffsetsTopic.Retention, c.overrides)
 		require.Equal(t, c.topic, setup.Topics[0].Config.Retention, c.overrides)
 		require.Equal(t, c.warning, strings.Join(setup.Warnings, "\n"))
 	}
@@ -180,7 +180,7 @@ func TestVariant(t *testing.T) {
 	require.Empty(t, cured.Variants)
 	setup := with(t, cured)
 	require.Equal(t, []any{"3.0", model.AcksLeader, int64(7), int64(1)},
-		[]any{setup.Release.Name, setup.Producers[0].Config.Acks, setup.InternalTopics.FlushMessages, setup.Topics[0].Config.FlushMessages})
+		[]any{setup.Release.Name, setup.Producers[0].Config.Acks, setup.OffsetsTopic.FlushMessages, setup.Topics[0].Config.FlushMessages})
 
 	_, err = s.Variant("other")
 	requireInputError(t, err, `there is no variant "other"; want cured`)

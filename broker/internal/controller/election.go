@@ -35,7 +35,7 @@ func (ch *partitionChange) apply() {
 	if len(next.ISR) == 0 && len(old.ISR) > 0 {
 		if ch.c.config.EligibleLeaderReplicas {
 			next.LastKnownLeader = old.Leader
-		} else {
+		} else if ch.c.site.Protocol.KeepLastInISR || !ch.config.UncleanLeaderElection {
 			// The last member stays listed, and will lead whatever its disk then holds.
 			next.ISR = old.ISR
 		}

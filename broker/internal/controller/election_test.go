@@ -18,7 +18,7 @@ type ids = []model.BrokerID
 const nobody = model.NoBroker
 
 // cluster describes four brokers, and one partition on brokers 3, 1 and 2 with min ISR 2.
-type cluster struct{ elr, unclean, zooKeeper, shrinkBumps bool }
+type cluster struct{ elr, unclean, zooKeeper, shrinkBumps, emptiesISR bool }
 
 // seats is the part of a partition's state that elections decide.
 type seats struct {
@@ -32,8 +32,10 @@ func (cl cluster) start(t *testing.T) (c *Controller) {
 	world := sim.NewWorld(sim.Options{})
 	s := site.New(&model.Setup{
 		Brokers: 4,
-		Release: model.Release{Protocol: model.Protocol{AlterPartition: true, ActiveJoiners: true, ISRBrokerEpochs: true, ShrinkKeepsLeaderEpoch: !cl.shrinkBumps}},
-		Broker:  model.BrokerConfig{EligibleLeaderReplicas: cl.elr, SessionTimeout: 9 * time.Second},
+		Release: model.Release{Protocol: model.Protocol{
+			AlterPartition: true, ActiveJoiners: true, ISRBrokerEpochs: true, ShrinkKeepsLeaderEpoch: !cl.shrinkBumps, KeepLastInISR: !cl.emptiesISR,
+		}},
+		Broker: model.BrokerConfig{EligibleLeaderReplicas: cl.elr, SessionTimeout: 9 * time.Second},
 		Topics: []model.TopicSetup{{
 			Name: "t", Assignment: []ids{{3, 1, 2}}, Config: model.TopicConfig{MinInsyncReplicas: 2, UncleanLeaderElection: cl.unclean},
 		}},
@@ -141,18 +143,20 @@ func TestElections(t *testing.T) {
 		steps   []step
 		want    seats
 	}{
-		"a follower dies":                 {plain, []step{die(1)}, seats{3, ids{3, 2}, nil, created}},
-		"assignment order, not ISR order": {plain, []step{propose(3, 2, 1), die(3)}, seats{1, ids{2, 1}, nil, fromISR}},
-		"only from the ISR":               {unclean, []step{propose(3, 2), die(3)}, seats{2, ids{2}, nil, fromISR}},
-		"the last member stays listed":    {plain, []step{die(3, 1, 2), returnUnclean(3, 1)}, seats{nobody, ids{2}, nil, none}},
-		"and leads whatever its disk has": {plain, []step{die(3, 1, 2), returnUnclean(3, 2)}, seats{2, ids{2}, nil, fromISR}},
-		"unclean, at a death":             {unclean, []step{propose(3), die(3)}, seats{1, ids{1}, nil, model.ElectedUnclean}},
-		"unclean, at a return":            {unclean, []step{die(3, 1, 2), returnUnclean(1, 3)}, seats{1, ids{1}, nil, model.ElectedUnclean}},
-		"preferred, out of sync":          {plain, []step{die(3), returnClean(3), prefer}, seats{1, ids{1, 2}, nil, fromISR}},
-		"a return takes no seat back":     {plain, []step{die(3), returnClean(3), propose(1, 2, 3)}, seats{1, ids{1, 2, 3}, nil, fromISR}},
-		"preferred, in sync":              {plain, []step{die(3), returnClean(3), propose(1, 2, 3), prefer}, seats{3, ids{1, 2, 3}, nil, fromISR}},
-		"a reassignment waits":            {plain, []step{reassignTo(4, 2)}, seats{3, ids{3, 1, 2}, nil, created}},
-		"a reassignment ends":             {plain, []step{reassignTo(4, 2), propose(3, 1, 2, 4)}, seats{4, ids{4, 2}, nil, fromISR}},
+		"a follower dies":                   {plain, []step{die(1)}, seats{3, ids{3, 2}, nil, created}},
+		"assignment order, not ISR order":   {plain, []step{propose(3, 2, 1), die(3)}, seats{1, ids{2, 1}, nil, fromISR}},
+		"only from the ISR":                 {unclean, []step{propose(3, 2), die(3)}, seats{2, ids{2}, nil, fromISR}},
+		"the last member stays listed":      {plain, []step{die(3, 1, 2), returnUnclean(3, 1)}, seats{nobody, ids{2}, nil, none}},
+		"and leads whatever its disk has":   {plain, []step{die(3, 1, 2), returnUnclean(3, 2)}, seats{2, ids{2}, nil, fromISR}},
+		"unclean, at a death":               {unclean, []step{propose(3), die(3)}, seats{1, ids{1}, nil, model.ElectedUnclean}},
+		"unclean, at a return":              {unclean, []step{die(3, 1, 2), returnUnclean(1, 3)}, seats{1, ids{1}, nil, model.ElectedUnclean}},
+		"before 1.1 the last member may go": {cluster{unclean: true, emptiesISR: true}, []step{die(3, 1, 2)}, seats{nobody, nil, nil, none}},
+		"but not without unclean election":  {cluster{emptiesISR: true}, []step{die(3, 1, 2)}, seats{nobody, ids{2}, nil, none}},
+		"preferred, out of sync":            {plain, []step{die(3), returnClean(3), prefer}, seats{1, ids{1, 2}, nil, fromISR}},
+		"a return takes no seat back":       {plain, []step{die(3), returnClean(3), propose(1, 2, 3)}, seats{1, ids{1, 2, 3}, nil, fromISR}},
+		"preferred, in sync":                {plain, []step{die(3), returnClean(3), propose(1, 2, 3), prefer}, seats{3, ids{1, 2, 3}, nil, fromISR}},
+		"a reassignment waits":              {plain, []step{reassignTo(4, 2)}, seats{3, ids{3, 1, 2}, nil, created}},
+		"a reassignment ends":               {plain, []step{reassignTo(4, 2), propose(3, 1, 2, 4)}, seats{4, ids{4, 2}, nil, fromISR}},
 
 		"not from a lost directory":             {plain, []step{die(3, 1, 2), returnWiped(2), prefer}, seats{nobody, ids{2}, nil, none}},
 		"a new directory elects nobody":         {plain, []step{die(3, 1, 2), returnWiped(2), assign(2)}, seats{nobody, ids{2}, nil, none}},

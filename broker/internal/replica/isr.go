@@ -68,7 +68,15 @@ func (p *partition) expandISR(f *follower) {
 }
 
 func (m *Manager) shrinkISRs() {
-	for _, p := range m.partitions {
+	if m.shrinking == nil {
+		m.shrink(m.partitions)
+	}
+}
+
+// shrink walks partitions as Kafka's one thread does. Before 2.7 that waits for ZooKeeper
+// at each shrink, so a leader that is cut off locks one partition and serves the others.
+func (m *Manager) shrink(partitions []*partition) {
+	for i, p := range partitions {
 		l := p.leadership
 		if l == nil || l.proposal != nil {
 			continue
@@ -79,6 +87,10 @@ func (m *Manager) shrinkISRs() {
 		lagging := func(id model.BrokerID) bool { return id != m.id && !p.inSync(l.follower(id)) }
 		if slices.ContainsFunc(p.state.ISR, lagging) {
 			p.propose(slices.DeleteFunc(slices.Clone(p.state.ISR), lagging))
+			if !m.protocol.AlterPartition {
+				m.shrinking, m.unwalked = l.proposal, slices.Clone(partitions[i+1:])
+				return
+			}
 		}
 	}
 }
@@ -105,6 +117,12 @@ func (p *partition) propose(isr []model.BrokerID) {
 func (p *partition) dropProposal() {
 	if p.leadership.proposal == nil {
 		return
+	}
+	if m := p.m; m.shrinking == p.leadership.proposal {
+		m.process.After(0, func() {
+			m.shrinking = nil
+			m.shrink(m.unwalked)
+		})
 	}
 	p.leadership.proposal = nil
 	if !p.m.protocol.AlterPartition {

@@ -27,9 +27,9 @@ type internalTopic struct {
 	config               model.TopicConfig
 }
 
-func (s *Site) addInternalTopics(placement sim.Rand) {
+func (s *Site) addOffsetsTopic(placement sim.Rand) {
 	setup, broker := s.Setup, &s.Setup.Broker
-	offsets := newInternalTopic(OffsetsTopic, broker.OffsetsTopicPartitions, broker.OffsetsTopicReplicas, setup.InternalTopics)
+	offsets := newInternalTopic(OffsetsTopic, broker.OffsetsTopicPartitions, broker.OffsetsTopicReplicas, setup.OffsetsTopic)
 	offsets.firstBroker = placement.IntN(setup.Brokers)
 	states := newInternalTopic(TransactionTopic, broker.TransactionTopicPartitions, broker.TransactionTopicReplicas, setup.TransactionTopic)
 	states.firstBroker = placement.IntN(setup.Brokers)

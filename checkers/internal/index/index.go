@@ -66,7 +66,7 @@ func InternalConfig(setup *model.Setup, p *model.Partition) *model.TopicConfig {
 	if p.Topic == "__transaction_state" {
 		return &setup.TransactionTopic
 	}
-	return &setup.InternalTopics
+	return &setup.OffsetsTopic
 }
 
 // Final returns a partition's final read, or nil if the partition never served it.

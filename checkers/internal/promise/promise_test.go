@@ -246,7 +246,7 @@ func TestGroups(t *testing.T) {
 	checkRows(t, finding.OfGroup(model.AnomalyForgottenCommit, 0, 0), false, []row{
 		{"coordinator loses power", nil, faults{on(model.PowerLoss, 1)}, ""},
 		{"the topic's flush is not the offsets'", edits{flushEach}, onAll(model.PowerLoss), "__consumer_offsets"},
-		{"offsets flushed", edits{func(s *model.Setup) { s.InternalTopics.FlushMessages = 1 }}, onAll(model.PowerLoss), ""},
+		{"offsets flushed", edits{func(s *model.Setup) { s.OffsetsTopic.FlushMessages = 1 }}, onAll(model.PowerLoss), ""},
 		{"in ZooKeeper", group(func(g *model.GroupSetup) { g.Config.OffsetsInZooKeeper = true }), append(onAll(model.Wipe), onController(model.Wipe)), ""},
 		{"own disk, power lost", simple, onMember(model.PowerLoss), ""},
 		{"own disk, wiped", simple, onMember(model.Wipe), "lost the disk"},

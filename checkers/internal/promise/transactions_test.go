@@ -20,7 +20,7 @@ func atLeastOnce(s *model.Setup) { s.Producers[1].Config.TransactionalID = "" }
 // flushAllBut leaves one log open to a power outage.
 func flushAllBut(config func(*model.Setup) *model.TopicConfig) edit {
 	return func(s *model.Setup) {
-		for _, c := range []*model.TopicConfig{&s.Topics[0].Config, &s.Topics[1].Config, &s.InternalTopics, &s.TransactionTopic} {
+		for _, c := range []*model.TopicConfig{&s.Topics[0].Config, &s.Topics[1].Config, &s.OffsetsTopic, &s.TransactionTopic} {
 			if c != config(s) {
 				c.FlushMessages = 1
 			}
@@ -29,7 +29,7 @@ func flushAllBut(config func(*model.Setup) *model.TopicConfig) edit {
 }
 
 func stateLog(s *model.Setup) *model.TopicConfig   { return &s.TransactionTopic }
-func offsetsLog(s *model.Setup) *model.TopicConfig { return &s.InternalTopics }
+func offsetsLog(s *model.Setup) *model.TopicConfig { return &s.OffsetsTopic }
 func outputLog(s *model.Setup) *model.TopicConfig  { return &s.Topics[1].Config }
 
 func TestAtomicity(t *testing.T) {

@@ -93,7 +93,7 @@ func fewestReplicas(t model.TopicSetup) int {
 
 // topicDefault changes the brokers' default, which internal topics inherit too, and the topics that override it.
 func (s *Subject) topicDefault(brokerKey, topicKey, value string, weak func(model.TopicConfig) bool) []step {
-	steps := onBrokers(weak(s.setup.InternalTopics), brokerKey, value)
+	steps := onBrokers(weak(s.setup.OffsetsTopic), brokerKey, value)
 	for i, t := range s.scenario.Topics {
 		if _, overrides := t.Config[topicKey]; overrides && weak(s.setup.Topics[i].Config) {
 			steps = append(steps, step{model.RoleTopic, i, topicKey, value})
@@ -176,7 +176,7 @@ func (s *Subject) refusesWrites() (n int) {
 			n++
 		}
 	}
-	if s.setup.InternalTopics.MinInsyncReplicas > s.setup.Broker.OffsetsTopicReplicas {
+	if s.setup.OffsetsTopic.MinInsyncReplicas > s.setup.Broker.OffsetsTopicReplicas {
 		n++
 	}
 	return n
