@@ -44,7 +44,7 @@ func main() {
 	flag.StringVar(&o.out, "out", "", "record the outcomes of the scenarios given in this `folder`")
 	flag.StringVar(&o.variant, "variant", "", "run only the variant of this `name`; - is the scenario itself")
 	flag.IntVar(&o.runs, "runs", 3, "runs of each")
-	flag.IntVar(&o.parallel, "parallel", 3, "clusters at once; each takes about 1.5 GB")
+	flag.IntVar(&o.parallel, "parallel", 1, "clusters at once; each wants two cores and 1.5 GB")
 	flag.BoolVar(&o.again, "again", false, "replace what is recorded, instead of adding what is missing")
 	flag.BoolVar(&o.direct, "direct", false, "make only the direct checks")
 	flag.BoolVar(&o.keep, "keep", false, "keep each run's data and logs")

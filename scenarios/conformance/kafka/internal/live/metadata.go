@@ -54,14 +54,14 @@ func (r *run) currentStates() ([]recorded.State, error) {
 	return current, err
 }
 
-func (r *run) inSync() error {
+func (r *run) outOfSync() (stragglers []model.Straggler, err error) {
 	current, err := r.currentStates()
 	for id, s := range current {
-		if p := r.partitions[id]; err == nil && (s.Leader == model.NoBroker || len(s.ISR) < len(p.Replicas)) {
-			err = fmt.Errorf("%v is at %v", p.TopicPartition, s)
+		if p := r.partitions[id]; s.Leader == model.NoBroker || len(s.ISR) < len(p.Replicas) {
+			stragglers = append(stragglers, model.Straggler{Partition: model.PartitionID(id), Group: -1, Reason: fmt.Sprintf("%v is at %v", p.TopicPartition, s)})
 		}
 	}
-	return err
+	return stragglers, err
 }
 
 // read returns every decision so far. No run is long enough to begin a second file.

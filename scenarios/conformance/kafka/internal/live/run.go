@@ -210,8 +210,10 @@ func (r *run) stragglers(ctx context.Context) []model.Straggler {
 	if err := r.serving(ctx); err != nil {
 		return amiss(err)
 	}
-	if err := r.inSync(); err != nil {
+	if partitions, err := r.outOfSync(); err != nil {
 		return amiss(err)
+	} else if len(partitions) > 0 {
+		return partitions
 	}
 	if !r.drained() {
 		return amiss("a producer still holds records")
