@@ -13,4 +13,4 @@ duration: 24s
 faults:
   - {at: 1250ms, isolate: broker/1}
   - {at: 22s, kill: broker/1}
-expect: {lost: some}
+expect: {lost: [57, 70]}

@@ -15,3 +15,8 @@ faults:
 expect: {lost: 20}
 variants:
   two-replicas: {set: {replicas: 2}, expect: {lost: 0, acked: 20}}
+  # Unless it reports its new directory before it is unfenced, the replica waits for the next election.
+  no-rebalance: {set: {auto.leader.rebalance.enable: false}, expect: {acked: 20, verdict: permitted}}
+  unclean-sweep:
+    set: {auto.leader.rebalance.enable: false, unclean.leader.election.enable: true, unclean.leader.election.interval.ms: 60000}
+    expect: {lost: 20}
