@@ -15,7 +15,7 @@ const (
 
 // windDownSteps is what lies between an election and the end of a broker's serving, in ZooKeeper
 // mode. It handles LeaderAndIsr, UpdateMetadata and StopReplica, the controller shrinks the
-// other ISRs and answers, and the broker stops its threads. On Kafka 2.8.2 that took 140 to 200 ms.
+// other ISRs and answers, and the broker stops its threads. On Kafka 2.8.2 that took 80 to 230 ms.
 const windDownSteps = 5
 
 func (b *Server) shutDown() {
