@@ -86,7 +86,17 @@ func (g group) evicts() string {
 
 // rebalances is why a member may have to start from the committed offset.
 func (g group) rebalances() string {
-	return cmp.Or(when(g.harm.downs > 0, "a member restarted"), g.evicts(), g.ofOutput(producer.fails))
+	return cmp.Or(when(g.harm.downs > 0, "a member restarted"), g.evicts(), g.ofOutput(producer.fails), g.givesUp())
+}
+
+// givesUp is why a member may die of one partition's position, and drop its work on the others.
+func (g group) givesUp() string {
+	if g.Config.AutoOffsetReset != model.ResetNone {
+		return ""
+	}
+	outOfRange := func(part *partition) bool { return g.misplaced(part) != "" || g.promise.limits.deletes(part.config) }
+	return when(slices.ContainsFunc(g.Topics, func(t int) bool { return slices.ContainsFunc(g.promise.topics[t].partitions, outOfRange) }),
+		"with auto.offset.reset=none a member dies if a log is cut below its position")
 }
 
 func (g group) offsetsLoss() string {
@@ -128,7 +138,7 @@ func (g group) misplaced(part *partition) string {
 }
 
 func (g group) skips(part *partition) string {
-	died := when(g.harm.downs > 0, "a member died")
+	died := cmp.Or(when(g.harm.downs > 0, "a member died"), g.givesUp())
 	auto := g.Commit == model.CommitAuto && g.Config.AutoCommit
 	latest := g.Config.AutoOffsetReset == model.ResetLatest
 	return cmp.Or(

@@ -43,7 +43,7 @@ func (p producer) permits(kind model.AnomalyKind, part *partition, grave bool) s
 	case kind == model.AnomalyDuplicate:
 		return p.duplicates(part)
 	}
-	return p.reorders()
+	return cmp.Or(p.reorders(), because(part.truncationFlaws(), "so a replica can hold one leader's records and then an earlier leader's"))
 }
 
 func (p producer) loss(part *partition) string {
