@@ -35,7 +35,6 @@ func (s *suite) recordDirect(ctx context.Context) error {
 		"broker/internal/producer/testdata/kafka-partitions.txt": s.partitions,
 		"broker/internal/log/testdata/kafka-dump.txt":            s.dumpOfOurSegment,
 		"broker/internal/log/testdata/kafka-segment.txt":         s.kafkasSegment,
-		"sim/testdata/linux-writeback.txt":                       s.writeback,
 	}
 	for _, version := range defaultsOf {
 		release := version[:strings.LastIndex(version, ".")]
