@@ -273,6 +273,8 @@ func TestAYearIsNotCleanBecauseItsLogWasUnreadable(t *testing.T) {
 	assert.Regexp(t, `\nall +none seen +below`, comparisonText(t, c))
 	c.Rows[1].Counts.Unavailable = 1000
 	assert.Regexp(t, `\nall +unreadable +- +- +-\n`, comparisonText(t, c))
+	assert.Regexp(t, ` all +100 +\d+ +unreadable +0 `, comparisonText(t, c), "the loss table must give no bound")
+	assert.Contains(t, comparisonText(t, c), "UNREADABLE: the figures of loss leave out")
 }
 
 func TestTheConclusionBlamesNoSettingForATie(t *testing.T) {

@@ -14,13 +14,16 @@ func (s *Summary) alerts() []string {
 	if s.runs() == 0 {
 		return []string{"PARTIAL: stopped before the first seed had finished."}
 	}
-	var unsound int64
+	var unsound, unavailable int64
 	for _, c := range s.cells {
 		unsound += c.Verdicts.Violated + c.Verdicts.Inconclusive
+		unavailable += c.Counts.Unavailable
 	}
 	return filtered([]string{
 		when(s.c.Partial, fmt.Sprintf("PARTIAL: stopped after %s of %s seeds.", count(s.runs()), count(s.c.Seeds))),
 		when(unsound > 0, "FAILED: a violated or inconclusive run is no measurement, and these figures include "+count(unsound)+"."),
+		when(unavailable > 0, "UNREADABLE: the figures of loss leave out "+plural(unavailable, "acknowledged record")+
+			` in partitions that never served the final read. They may be gone too, and are counted as "unavailable".`),
 		when(slices.ContainsFunc(s.cells, func(c *cell) bool { return c.Conditions.Triggered }),
 			`NOT A RATE: faults with "when" are aimed at moments of the protocol. The figures show what can be lost, not how often.`),
 		when(s.c.Precision > 0 && !s.c.Partial && !Precise(s.c),

@@ -21,6 +21,8 @@ func (c *cell) heat() int {
 	return heat
 }
 
+const unreadable = "unreadable"
+
 // caveat says why a row's loss must not be taken at its word, if there is a reason.
 func (c *cell) caveat() string {
 	switch {
@@ -29,7 +31,7 @@ func (c *cell) caveat() string {
 	case c.Counts.Acked == 0:
 		return "no acks"
 	case c.Counts.Lost == 0 && c.Counts.Unavailable > 0:
-		return "unreadable"
+		return unreadable
 	}
 	return ""
 }

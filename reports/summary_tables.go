@@ -21,7 +21,9 @@ func (s *Summary) lossTable() table {
 	}, s.cells, []column[*cell]{
 		{"", "runs", func(c *cell) string { return count(c.Runs) }},
 		{"with", "loss", func(c *cell) string { return count(c.RunsWithLoss) }},
-		{"95%", "interval", func(c *cell) string { return c.LossInterval.percents() }},
+		{"95%", "interval", func(c *cell) string {
+			return cmp.Or(when(c.caveat() == unreadable, unreadable), c.LossInterval.percents())
+		}},
 		{"records", "lost", func(c *cell) string { return count(c.Counts.Lost) }},
 		{"", "duplicated", func(c *cell) string { return count(c.Counts.Duplicated) }},
 		{"", "failed", func(c *cell) string { return count(c.Counts.Failed) }},

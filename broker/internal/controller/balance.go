@@ -14,8 +14,11 @@ func (c *Controller) electPreferred(p *protocol.PartitionState) {
 }
 
 // rebalanceLeaders gives partitions back to their first replicas. ZooKeeper mode does
-// so only for a broker that has lost more than a share of them, and not during a reassignment.
+// so only for a broker that has lost more than a share of them, and not during any reassignment.
 func (c *Controller) rebalanceLeaders() {
+	if c.zooKeeper && slices.ContainsFunc(c.image.Partitions, func(p *protocol.PartitionState) bool { return p != nil && p.Target != nil }) {
+		return
+	}
 	preferred, ledElsewhere := make([]int, len(c.sessions)), make([]int, len(c.sessions))
 	var strayed []*protocol.PartitionState
 	for _, p := range c.image.Partitions {
@@ -23,7 +26,7 @@ func (c *Controller) rebalanceLeaders() {
 			continue
 		}
 		first := p.Replicas[0]
-		if preferred[first-1]++; p.Leader != first && (p.Target == nil || !c.zooKeeper) {
+		if preferred[first-1]++; p.Leader != first {
 			ledElsewhere[first-1]++
 			strayed = append(strayed, p)
 		}

@@ -32,13 +32,14 @@ func (ch *partitionChange) apply() {
 	ch.completeReassignment()
 	ch.updateELR()
 	ch.elect()
-	if len(next.ISR) == 0 && len(old.ISR) > 0 {
-		if ch.c.config.EligibleLeaderReplicas {
-			next.LastKnownLeader = old.Leader
-		} else if ch.c.site.Protocol.KeepLastInISR || !ch.config.UncleanLeaderElection {
-			// The last member stays listed, and will lead whatever its disk then holds.
-			next.ISR = old.ISR
-		}
+	switch eligible := ch.c.config.EligibleLeaderReplicas; {
+	case next.Leader != model.NoBroker:
+		next.LastKnownLeader = 0
+	case eligible && old.Leader != model.NoBroker:
+		next.LastKnownLeader = old.Leader
+	case !eligible && len(next.ISR) == 0 && (ch.c.site.Protocol.KeepLastInISR || !ch.config.UncleanLeaderElection):
+		// The last member stays listed, and will lead whatever its disk then holds.
+		next.ISR = old.ISR
 	}
 	if next.Leader == old.Leader && slices.Equal(next.ISR, old.ISR) && slices.Equal(next.ELR, old.ELR) &&
 		slices.Equal(next.Replicas, old.Replicas) && slices.Equal(next.Target, old.Target) && maps.Equal(next.Directories, old.Directories) {
@@ -90,9 +91,9 @@ func (ch *partitionChange) elect() {
 	next.Leader, next.Election = leader, how
 	switch how {
 	case model.ElectedFromELR:
-		next.ISR, next.ELR, next.LastKnownLeader = []model.BrokerID{leader}, without(next.ELR, leader), 0
+		next.ISR, next.ELR = []model.BrokerID{leader}, without(next.ELR, leader)
 	case model.ElectedLastKnown, model.ElectedUnclean:
-		next.ISR, next.ELR, next.LastKnownLeader = []model.BrokerID{leader}, nil, 0
+		next.ISR, next.ELR = []model.BrokerID{leader}, nil
 	default:
 	}
 }

@@ -27,7 +27,7 @@ type PartitionState struct {
 	ISR            []model.BrokerID
 	// ELR is the replicas that left an ISR below min ISR, and so hold all that is committed.
 	ELR []model.BrokerID `json:",omitempty"`
-	// LastKnownLeader led when the ISR became empty; otherwise it is 0.
+	// LastKnownLeader is the last leader of a partition that has none, with eligible leader replicas; otherwise it is 0.
 	LastKnownLeader model.BrokerID `json:",omitempty"`
 	// Target is the replicas that a reassignment under way will leave.
 	Target []model.BrokerID `json:",omitempty"`

@@ -67,34 +67,6 @@ func (p *partition) expandISR(f *follower) {
 	}
 }
 
-func (m *Manager) shrinkISRs() {
-	if m.shrinking == nil {
-		m.shrink(m.partitions)
-	}
-}
-
-// shrink walks partitions as Kafka's one thread does. Before 2.7 that waits for ZooKeeper
-// at each shrink, so a leader that is cut off locks one partition and serves the others.
-func (m *Manager) shrink(partitions []*partition) {
-	for i, p := range partitions {
-		l := p.leadership
-		if l == nil || l.proposal != nil {
-			continue
-		}
-		for _, e := range l.quiet {
-			e.credit()
-		}
-		lagging := func(id model.BrokerID) bool { return id != m.id && !p.inSync(l.follower(id)) }
-		if slices.ContainsFunc(p.state.ISR, lagging) {
-			p.propose(slices.DeleteFunc(slices.Clone(p.state.ISR), lagging))
-			if !m.protocol.AlterPartition {
-				m.shrinking, m.unwalked = l.proposal, slices.Clone(partitions[i+1:])
-				return
-			}
-		}
-	}
-}
-
 func (p *partition) propose(isr []model.BrokerID) {
 	p.m.process.Tracef("%v proposes ISR %v in place of %v", p, isr, p.state.ISR)
 	p.probe(model.ProbeISRProposal)
@@ -118,11 +90,8 @@ func (p *partition) dropProposal() {
 	if p.leadership.proposal == nil {
 		return
 	}
-	if m := p.m; m.shrinking == p.leadership.proposal {
-		m.process.After(0, func() {
-			m.shrinking = nil
-			m.shrink(m.unwalked)
-		})
+	if p.m.walk.awaited == p.leadership.proposal {
+		p.m.process.After(0, p.m.walkOn)
 	}
 	p.leadership.proposal = nil
 	if !p.m.protocol.AlterPartition {

@@ -49,9 +49,7 @@ type Manager struct {
 	partitions []*partition
 	fetchers   []*fetcher // by source, from broker 1
 	proposer   *proposer
-	// Before 2.7, shrinking is the proposal that the walk of shrinkISRs waits for, and unwalked is the rest of it.
-	shrinking *proposal
-	unwalked  []*partition
+	walk       shrinkWalk
 
 	shuttingDown bool
 

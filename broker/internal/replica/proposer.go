@@ -22,6 +22,8 @@ type proposer struct {
 	timer    *sim.Timer
 	unsent   []*proposal
 	inFlight bool
+	// afterTrip waits for an answer, so a request is sent even if it has no proposal.
+	afterTrip func()
 }
 
 func newProposer(m *Manager) *proposer {
@@ -32,6 +34,16 @@ func newProposer(m *Manager) *proposer {
 
 func (r *proposer) submit(pr *proposal) {
 	r.unsent = append(r.unsent, pr)
+	r.wake()
+}
+
+// roundTrip stands for the ISR change of a partition that the model omits.
+func (r *proposer) roundTrip(done func()) {
+	r.afterTrip = done
+	r.wake()
+}
+
+func (r *proposer) wake() {
 	if !r.inFlight {
 		r.timer.NoLaterThan(r.m.process.Now())
 	}
@@ -39,7 +51,7 @@ func (r *proposer) submit(pr *proposal) {
 
 func (r *proposer) send() {
 	sent := slices.DeleteFunc(r.unsent, func(pr *proposal) bool { return !pr.pending() })
-	if r.unsent = nil; len(sent) == 0 {
+	if r.unsent = nil; len(sent) == 0 && r.afterTrip == nil {
 		return
 	}
 	request := &protocol.AlterPartitionRequest{Broker: r.m.id, Epoch: r.m.broker.Epoch()}
@@ -63,5 +75,9 @@ func (r *proposer) send() {
 			}
 		}
 		r.timer.Reset(0)
+		if done := r.afterTrip; done != nil {
+			r.afterTrip = nil
+			done()
+		}
 	})
 }

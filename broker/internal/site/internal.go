@@ -71,6 +71,19 @@ func (s *Site) ensure(t *internalTopic, key string) *Partition {
 	return &s.Partitions[s.PartitionNamed(name)]
 }
 
+// OmittedLeaderships is one broker's share of the replicated partitions of Kafka's own topics that the model omits.
+func (s *Site) OmittedLeaderships() int {
+	omitted := func(topic string, partitions int) int {
+		kept := slices.DeleteFunc(slices.Clone(s.Partitions[s.userPartitions:]), func(p Partition) bool { return p.Topic != topic })
+		if len(kept) == 0 || len(kept[0].Replicas) == 1 {
+			return 0
+		}
+		return partitions - len(kept)
+	}
+	config := &s.Setup.Broker
+	return (omitted(OffsetsTopic, config.OffsetsTopicPartitions) + omitted(TransactionTopic, config.TransactionTopicPartitions)) / s.Setup.Brokers
+}
+
 // place takes the brokers that follow first, but a rack again only when all have had a turn.
 func (s *Site) place(first, count int) []model.BrokerID {
 	var replicas []model.BrokerID

@@ -16,13 +16,14 @@ func TestWhatCannotRunIsRefusedAtOnce(t *testing.T) {
 		"brokers: 3":           "brokers",
 		`kafka: "0.11"`:        "kafka is 0.11; want one of",
 		"profile: leader-kill": "cannot run a profile",
-		"faults: [{at: 1s, disk-full: broker/1}]":    "cannot run the fault disk-full",
-		"faults: [{at: 31s, power-loss: broker/1}]":  "does not emulate the kernel's writeback",
-		"producers: {p: {client: librdkafka}}":       "it takes the Java client",
-		"groups: {g: {client: librdkafka}}":          "it takes the Java client",
-		"groups: {g: {style: spout}}":                "it takes a poll loop",
-		"faults: [{at: 1s, disk-error: controller}]": "a disk error on anything but brokers",
-		"cluster: {brokers: 40}":                     "want at most 16",
+		"faults: [{at: 1s, disk-full: broker/1}]":                      "cannot run the fault disk-full",
+		"faults: [{at: 31s, power-loss: broker/1}]":                    "does not emulate the kernel's writeback",
+		"producers: {p: {client: librdkafka}}":                         "it takes the Java client",
+		"groups: {g: {client: librdkafka}}":                            "it takes the Java client",
+		"groups: {g: {style: spout}}":                                  "it takes a poll loop",
+		"faults: [{at: 1s, disk-error: controller}]":                   "a disk error on anything but brokers",
+		"kafka: 0.10.2\nfaults: [{at: 1s, elect-preferred: orders/0}]": "as old as 0.10.2",
+		"cluster: {brokers: 40}":                                       "want at most 16",
 	} {
 		file := filepath.Join(t.TempDir(), "scenario.yaml")
 		require.NoError(t, os.WriteFile(file, []byte("version: 1\n"+text+"\n"), 0o600))

@@ -1,0 +1,72 @@
+package replica
+
+import (
+	"slices"
+
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// shrinkWalk is the one thread that drops lagging followers before 2.7. It waits for ZooKeeper
+// at each partition, so a leader that is cut off locks the first and goes on serving the others.
+type shrinkWalk struct {
+	busy bool
+	// left is what it has yet to visit. A nil stands for an idle partition that the model omits.
+	left    []*partition
+	awaited *proposal
+}
+
+func (m *Manager) shrinkISRs() {
+	switch {
+	case m.protocol.AlterPartition:
+		for _, p := range m.partitions {
+			p.shrinkISR()
+		}
+	case !m.walk.busy:
+		m.walk.left = slices.DeleteFunc(slices.Clone(m.partitions), func(p *partition) bool { return p.withoutLaggards() == nil })
+		if len(m.walk.left) > 0 && !m.protocol.SpareLevelFollowers {
+			m.walk.left = append(m.walk.left, make([]*partition, m.site.OmittedLeaderships())...)
+		}
+		m.walkOn()
+	}
+}
+
+// walkOn draws the next partition. Kafka's order is that of a hash table, so it depends on every name in the cluster.
+func (m *Manager) walkOn() {
+	w := &m.walk
+	for w.busy = false; len(w.left) > 0 && !w.busy; {
+		i := m.process.Rand().IntN(len(w.left))
+		p := w.left[i]
+		w.left = slices.Delete(w.left, i, i+1)
+		if p == nil {
+			w.busy = true
+			m.proposer.roundTrip(m.walkOn)
+		} else if p.shrinkISR() {
+			w.busy, w.awaited = true, p.leadership.proposal
+		}
+	}
+}
+
+// shrinkISR proposes an ISR without the followers that lag, and reports whether there are any.
+func (p *partition) shrinkISR() bool {
+	isr := p.withoutLaggards()
+	if isr != nil {
+		p.propose(isr)
+	}
+	return isr != nil
+}
+
+// withoutLaggards returns the smaller ISR that is due, or nil.
+func (p *partition) withoutLaggards() []model.BrokerID {
+	l := p.leadership
+	if l == nil || l.proposal != nil {
+		return nil
+	}
+	for _, e := range l.quiet {
+		e.credit()
+	}
+	lagging := func(id model.BrokerID) bool { return id != p.m.id && !p.inSync(l.follower(id)) }
+	if !slices.ContainsFunc(p.state.ISR, lagging) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(p.state.ISR), lagging)
+}
