@@ -30,13 +30,13 @@ const (
 
 // lifecycle is the broker's standing with the controller.
 type lifecycle struct {
-	state          state
-	incarnation    uint64
-	epoch          protocol.BrokerEpoch
-	registered     bool
-	readyToUnfence bool
-	askedToLeave   bool // the controller has answered a heartbeat of the controlled shutdown
-	failures       int  // in a row
+	state            state
+	incarnation      uint64
+	epoch            protocol.BrokerEpoch
+	registered       bool
+	readyToUnfence   bool
+	shutdownAnswered bool // the controller has answered a heartbeat of the controlled shutdown
+	failures         int  // in a row
 
 	controller *rpc.Channel
 	next       *sim.Timer
@@ -110,10 +110,10 @@ func (b *Server) heartbeatAnswered(r *protocol.BrokerHeartbeatResponse, err erro
 	case b.state == shuttingDown && r.ShouldShutDown:
 		b.windDown()
 	case b.state == shuttingDown && !b.zooKeeper:
-		if b.askedToLeave { // only the second heartbeat is hurried
+		if b.shutdownAnswered { // only the second heartbeat is hurried
 			wait = b.heartbeatInterval()
 		}
-		b.askedToLeave = true
+		b.shutdownAnswered = true
 	}
 	if b.state == running {
 		wait = b.heartbeatInterval()

@@ -27,7 +27,7 @@ type internalTopic struct {
 	config               model.TopicConfig
 }
 
-func (s *Site) addOffsetsTopic(placement sim.Rand) {
+func (s *Site) addInternalTopics(placement sim.Rand) {
 	setup, broker := s.Setup, &s.Setup.Broker
 	offsets := newInternalTopic(OffsetsTopic, broker.OffsetsTopicPartitions, broker.OffsetsTopicReplicas, setup.OffsetsTopic)
 	offsets.firstBroker = placement.IntN(setup.Brokers)

@@ -68,7 +68,7 @@ func New(setup *model.Setup, placement sim.Rand) *Site {
 	if s.userPartitions = len(s.Partitions); s.open {
 		s.setSlotsAside()
 	}
-	s.addOffsetsTopic(placement)
+	s.addInternalTopics(placement)
 	for _, p := range s.Partitions {
 		s.History.Partitions = append(s.History.Partitions, p.Partition)
 	}

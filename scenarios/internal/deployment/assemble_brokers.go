@@ -266,9 +266,9 @@ func (a *assembler) countBrokers() error {
 	return nil
 }
 
-// fitOffsetsTopic lets described internal topics speak for themselves, and lowers a
+// fitInternalTopics lets described internal topics speak for themselves, and lowers a
 // replication factor that the cluster is too small for.
-func (a *assembler) fitOffsetsTopic(brokers int) {
+func (a *assembler) fitInternalTopics(brokers int) {
 	c := a.configs[cluster]
 	for _, internal := range [][2]string{{"__consumer_offsets", offsetsReplicas}, {"__transaction_state", transactionsReplicas}} {
 		if t := a.topics[internal[0]]; t != nil && t.replicas.n > 0 && a.table(model.RoleBroker, "").Models(internal[1]) {

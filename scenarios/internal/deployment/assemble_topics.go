@@ -123,7 +123,7 @@ func (a *assembler) layOut() error {
 	}
 	a.reduceTopics()
 	ids := a.placeBrokers()
-	a.fitOffsetsTopic(a.scenario.Cluster.Brokers)
+	a.fitInternalTopics(a.scenario.Cluster.Brokers)
 	for _, t := range a.kept {
 		own := model.Topic{Name: t.name, Partitions: t.partitions.n, Replicas: t.replicas.n, Config: t.config.settings()}
 		place := owner(model.RoleTopic, t.name)
