@@ -63,7 +63,7 @@ func (d *disk) attach(m *Machine) {
 	w := m.world
 	d.world, d.machine, d.rand = w, m, w.Rand("disk "+m.name)
 	d.dirs = map[string]map[string]*inode{}
-	d.flushTimer, d.sweepTimer = w.NewTimer(d.finishFlush), w.NewTimer(d.sweep)
+	d.flushTimer, d.sweepTimer = w.newTimer(d.finishFlush), w.newTimer(d.sweep)
 	d.sweepPhase = d.rand.Between(0, w.opts.Disk.Writeback)
 }
 

@@ -43,7 +43,7 @@ type Usage struct {
 func (w *World) AddMachine(name string, program func(*Process)) *Machine {
 	m := &Machine{world: w, index: w.machines, name: name, program: program, egressFree: w.now}
 	w.machines++
-	m.supervisor = w.NewTimer(m.Start)
+	m.supervisor = w.newTimer(m.Start)
 	m.disk.attach(m)
 	return m
 }

@@ -39,7 +39,7 @@ func (p *Process) Rand() *Rand { return &p.rand }
 
 // NewTimer returns a stopped timer that ends with the process.
 func (p *Process) NewTimer(fire func()) *Timer {
-	t := p.world.NewTimer(fire)
+	t := p.world.newTimer(fire)
 	t.process = p
 	return t
 }

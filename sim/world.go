@@ -81,16 +81,16 @@ func (w *World) Rand(stream string, entity ...int) Rand {
 	return NewRand(w.opts.Seed, stream, entity...)
 }
 
-// NewTimer returns a stopped timer that belongs to no process, so no fault touches it.
-func (w *World) NewTimer(fire func()) *Timer { return &Timer{world: w, fire: fire, slot: unqueued} }
+// newTimer returns a stopped timer that belongs to no process, so no fault touches it.
+func (w *World) newTimer(fire func()) *Timer { return &Timer{world: w, fire: fire, slot: unqueued} }
 
 // At runs fire at an instant, outside any process.
-func (w *World) At(at time.Duration, fire func()) { w.NewTimer(fire).ResetAt(at) }
+func (w *World) At(at time.Duration, fire func()) { w.newTimer(fire).ResetAt(at) }
 
 // Next runs fire as soon as the current event is over, before any other of this instant.
 // Only one such call may be waiting.
 func (w *World) Next(fire func()) {
-	t := w.NewTimer(fire)
+	t := w.newTimer(fire)
 	t.due, t.armed = w.now, true // every other timer has a higher sequence number
 	w.queue.placeFirst(t)
 }
