@@ -55,7 +55,7 @@ type BrokerConfig struct {
 	ReplicaFetchBackoff          time.Duration
 	ReplicaSocketTimeout         time.Duration
 
-	HeartbeatInterval            time.Duration // broker.heartbeat.interval.ms
+	HeartbeatInterval            time.Duration // broker.heartbeat.interval.ms, or the time between pings to ZooKeeper
 	SessionTimeout               time.Duration // broker.session.timeout.ms, or zookeeper.session.timeout.ms
 	ControlledShutdown           bool
 	AutoLeaderRebalance          bool

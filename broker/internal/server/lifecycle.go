@@ -111,25 +111,18 @@ func (b *Server) heartbeatAnswered(r *protocol.BrokerHeartbeatResponse, err erro
 		b.windDown()
 	case b.state == shuttingDown && !b.zooKeeper:
 		if b.shutdownAnswered { // only the second heartbeat is hurried
-			wait = b.heartbeatInterval()
+			wait = b.site.Setup.Broker.HeartbeatInterval
 		}
 		b.shutdownAnswered = true
 	}
 	if b.state == running {
-		wait = b.heartbeatInterval()
+		wait = b.site.Setup.Broker.HeartbeatInterval
 	}
 	b.next.Reset(wait)
 }
 
-func (b *Server) heartbeatInterval() time.Duration {
-	if b.zooKeeper {
-		return b.site.Setup.Broker.SessionTimeout / 3
-	}
-	return b.site.Setup.Broker.HeartbeatInterval
-}
-
 func (b *Server) retry() {
-	wait := rpc.Backoff(b.process.Rand(), controllerBackoff, b.heartbeatInterval(), b.failures)
+	wait := rpc.Backoff(b.process.Rand(), controllerBackoff, b.site.Setup.Broker.HeartbeatInterval, b.failures)
 	if b.zooKeeper && b.failures > 0 {
 		wait = b.process.Rand().Between(time.Second, 2*time.Second) // as its client waits between dials
 	}

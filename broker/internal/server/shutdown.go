@@ -68,6 +68,6 @@ func (b *Server) close() {
 		}
 		request := b.heartbeat()
 		request.WantFence = true
-		rpc.Call(b.controller, request, b.heartbeatInterval(), func(*protocol.BrokerHeartbeatResponse, error) { exit() })
+		rpc.Call(b.controller, request, b.site.Setup.Broker.HeartbeatInterval, func(*protocol.BrokerHeartbeatResponse, error) { exit() })
 	})
 }

@@ -64,7 +64,7 @@ func unsupportedFault(setup *model.Setup, f model.Fault) string {
 		return "a fault with when, one-way or pages"
 	case f.Verb == model.PowerLoss && f.At >= setup.Hardware.Disk.DirtyExpiry:
 		return fmt.Sprintf("a power loss from %v on, since it does not emulate the kernel's writeback", setup.Hardware.Disk.DirtyExpiry)
-	case f.Verb == model.ElectPreferred && !setup.Release.Protocol.AlterPartition:
+	case f.Verb == model.ElectPreferred && !setup.Release.Protocol.AlterPartition: // of the releases that run here, 0.10.2
 		return "elect-preferred on a release as old as " + setup.Release.Name
 	case f.Verb == model.DiskError && slices.Contains([]model.TargetKind{model.TargetController, model.TargetClients, model.TargetProducer, model.TargetConsumer}, f.Target.Kind):
 		return "a disk error on anything but brokers"
