@@ -22,7 +22,7 @@ func newOutput(m *member) *output {
 }
 
 func (o *output) begin() {
-	o.offsets = &wire.OffsetCommitRequest{Membership: o.member.Membership(), Offsets: o.member.Committable()}
+	o.offsets = &wire.OffsetCommitRequest{Membership: o.member.Membership(), Offsets: o.member.Positions()}
 }
 
 // add sends the result for a record, under that record's key.

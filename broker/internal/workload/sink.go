@@ -60,7 +60,7 @@ func (s *sink) Commit([]wire.CommittedOffset, func(wire.Error)) {
 }
 
 func (s *sink) begin() {
-	s.request = &storeRequest{from: s.member.opts.Member, offsets: s.member.Committable()}
+	s.request = &storeRequest{from: s.member.opts.Member, offsets: s.member.Positions()}
 }
 
 func (s *sink) add(d *consumer.Delivery) {

@@ -53,15 +53,21 @@ func (c *Consumer) startAt(p *partition, committed wire.CommittedOffset, invoked
 	}
 }
 
-// Committable returns the offsets that a commit would store now.
-func (c *Consumer) Committable() []wire.CommittedOffset {
+// Positions returns the offsets that an application stores with its results, or sends in their transaction.
+// The library does not hear what becomes of them, so it cannot leave out those that have not changed.
+func (c *Consumer) Positions() []wire.CommittedOffset { return c.offsets(false) }
+
+// committable returns the offsets that a commit would store now.
+func (c *Consumer) committable() []wire.CommittedOffset { return c.offsets(true) }
+
+func (c *Consumer) offsets(onlyChanged bool) []wire.CommittedOffset {
 	var offsets []wire.CommittedOffset
 	for i, p := range c.partitions {
 		if !p.positioned() {
 			continue
 		}
 		at := c.app.Committable(p.id, p.position)
-		if c.leavesOut(p, at.Offset) {
+		if c.leavesOut(p, onlyChanged && at.Offset == p.committed) {
 			continue
 		}
 		if !c.settings.DetectTruncation {
@@ -77,11 +83,11 @@ func (c *Consumer) Committable() []wire.CommittedOffset {
 
 // leavesOut reports whether a commit skips a partition. A consumer with its offsets in
 // ZooKeeper writes only those that have changed, since each is a write of its own.
-func (c *Consumer) leavesOut(p *partition, offset model.Offset) bool {
+func (c *Consumer) leavesOut(p *partition, unchanged bool) bool {
 	if c.config.Switches.CommitOnlyDelivered {
-		return offset == p.committed || !p.delivered
+		return unchanged || !p.delivered
 	}
-	return c.settings.OffsetsInZooKeeper && offset == p.committed
+	return c.settings.OffsetsInZooKeeper && unchanged
 }
 
 // fenced reports whether the member knows that the coordinator would refuse its commits.
@@ -129,7 +135,7 @@ func (c *Consumer) CommitSync(done func(ok bool)) { c.commitSync(c.settings.Defa
 
 // commitSync commits, and tries again after retriable errors until a timeout has passed.
 func (c *Consumer) commitSync(timeout time.Duration, done func(ok bool)) {
-	offsets, began, retries := c.Committable(), c.process.Now(), 0
+	offsets, began, retries := c.committable(), c.process.Now(), 0
 	var attempt func()
 	finish := func(err wire.Error) {
 		if !err.Retriable() || c.process.Now()-began >= timeout {
@@ -185,7 +191,7 @@ func (c *Consumer) autoCommit() {
 		return
 	}
 	c.restartAutoCommit()
-	if offsets := c.Committable(); len(offsets) > 0 {
+	if offsets := c.committable(); len(offsets) > 0 {
 		c.committing = true
 		c.commit(offsets, c.onAutoCommitted)
 	}

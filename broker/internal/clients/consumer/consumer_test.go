@@ -87,7 +87,7 @@ func (b *fakeBroker) start(t *testing.T, switches model.ClientSwitches) (c *Cons
 }
 
 func committable(c *Consumer) (ids []model.PartitionID) {
-	for _, offset := range c.Committable() {
+	for _, offset := range c.committable() {
 		ids = append(ids, offset.Partition)
 	}
 	return ids
@@ -121,11 +121,18 @@ func TestWhichPartitionsACommitCovers(t *testing.T) {
 		member, _ := (&fakeBroker{knowsTopic: true, leader: "me", committed: 5}).start(t, model.ClientSwitches{CommitOnlyDelivered: c.onlyDelivered})
 		member.settings.OffsetsInZooKeeper, member.settings.BackgroundCommit = c.inZooKeeper, c.background
 		var got [3]int
-		got[0] = len(member.Committable())
+		got[0] = len(member.committable())
 		member.partition(9).position.Offset++
-		got[1] = len(member.Committable())
+		got[1] = len(member.committable())
 		member.partition(9).delivered = true
-		got[2] = len(member.Committable())
+		got[2] = len(member.committable())
 		require.Equal(t, c.want, got, name)
 	}
+}
+
+func TestPositionsIncludeAnOffsetThatEqualsTheCommittedOne(t *testing.T) {
+	member, _ := (&fakeBroker{knowsTopic: true, leader: "me", committed: 5}).start(t, model.ClientSwitches{CommitOnlyDelivered: true})
+	member.partition(9).delivered = true
+	require.Empty(t, member.committable())
+	require.Len(t, member.Positions(), 1, "a transaction may have moved the group's offset since it was fetched")
 }

@@ -93,7 +93,7 @@ func (l *Log) Summary() []model.BatchSummary {
 }
 
 // Read returns batches of one segment, from the one that holds an offset to the last
-// that begins below limit. They fit in maxBytes, unless atLeastOne is set and the first does not.
+// that ends below limit. They fit in maxBytes, unless atLeastOne is set and the first does not.
 func (l *Log) Read(from, limit model.Offset, maxBytes model.Bytes, atLeastOne bool) (record.Batches, wire.Error) {
 	if from < l.start || from > l.end {
 		return nil, wire.OffsetOutOfRange
@@ -110,7 +110,8 @@ func (l *Log) Read(from, limit model.Offset, maxBytes model.Bytes, atLeastOne bo
 			return nil, wire.CorruptMessage
 		}
 		size := 0
-		for b := first; b != nil && b.BaseOffset() < limit; b = data[size:].First() {
+		// After logs have diverged, a high watermark can lie inside a batch. Only a damaged header reaches past the log's end.
+		for b := first; b != nil && (b.LastOffset() < limit || limit == l.end && b.BaseOffset() < limit); b = data[size:].First() {
 			if model.Bytes(size+len(b)) > maxBytes && (size > 0 || !atLeastOne) {
 				break
 			}

@@ -155,7 +155,7 @@ func (m *logModel) check(t *rapid.T) {
 	from := model.Offset(rapid.Int64Range(0, int64(m.end)).Draw(t, "from"))
 	limit := model.Offset(rapid.Int64Range(int64(from), int64(m.end)).Draw(t, "limit"))
 	want := slices.DeleteFunc(slices.Clone(m.held), func(b record.Batch) bool {
-		return from == limit || b.LastOffset() < from || b.BaseOffset() >= limit
+		return from == limit || b.LastOffset() < from || b.LastOffset() >= limit
 	})
 	got := readAll(t, l, from, limit, rapid.SampledFrom([]model.Bytes{1, 5000, 1 << 20}).Draw(t, "max bytes"))
 	require.True(t, slices.EqualFunc(want, got, same), "read %d batches; want %d", len(got), len(want))
