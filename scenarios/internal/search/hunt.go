@@ -22,6 +22,7 @@ import (
 type trial struct {
 	scenario *model.Scenario
 	result   model.Result
+	broken   error // why the run did not end with a result of its own
 	reached  model.ProbeSet
 	states   []corpus.Visit
 	find     *model.Find
@@ -76,28 +77,20 @@ func (h *hunt) take(t trial) {
 	}
 }
 
-func (h *hunt) try(seed model.Seed, draw func() (*model.Scenario, error)) (t trial, err error) {
-	drawn, err := draw()
+func (h *hunt) try(seed model.Seed, draw func() (*model.Scenario, error)) (trial, error) {
+	t, err := h.run(seed, draw)
+	// A few draws have timeouts under which Kafka never gets ready, which is no find. A bug would strike the next draw too.
+	if err == nil && h.base == nil && errors.Is(t.broken, engine.ErrNotReady) {
+		t, err = h.run(seed, draw)
+	}
 	if err != nil {
 		return t, err
-	}
-	t.scenario, drawn.Bug = drawn, h.Bug
-	setup, err := drawn.Resolve()
-	if err != nil {
-		return t, err
-	}
-	err = engine.Inspect(setup, drawn.Seed, h.runOptions(seed), func(o *engine.Outcome) {
-		t.result, t.reached = o.Result, o.Facts.Probes
-		t.states = corpus.States(setup, o.Result, o.History.Faults, o.Facts)
-	})
-	if err != nil {
-		t.result = runner.BrokenResult(drawn.Seed, err)
 	}
 	finding, problems := h.judge(t.result)
 	if problems == nil {
 		return t, nil
 	}
-	drawn = drawn.Clone()
+	drawn := t.scenario.Clone()
 	drawn.Description, drawn.Seeds, drawn.Expect = "", 1, finding.Expectation()
 	file, err := drawn.Marshal()
 	again := []string{"--seed", strconv.FormatUint(uint64(seed), 10), "--seeds", "1"}
@@ -106,6 +99,25 @@ func (h *hunt) try(seed model.Seed, draw func() (*model.Scenario, error)) (t tri
 		Reproduce: shellescape.QuoteCommand(slices.Concat([]string{"kafkasim", "explore"}, h.args, again)),
 	}
 	return t, err
+}
+
+func (h *hunt) run(seed model.Seed, draw func() (*model.Scenario, error)) (t trial, err error) {
+	if t.scenario, err = draw(); err != nil {
+		return t, err
+	}
+	t.scenario.Bug = h.Bug
+	setup, err := t.scenario.Resolve()
+	if err != nil {
+		return t, err
+	}
+	t.broken = engine.Inspect(setup, t.scenario.Seed, h.runOptions(seed), func(o *engine.Outcome) {
+		t.result, t.reached = o.Result, o.Facts.Probes
+		t.states = corpus.States(setup, o.Result, o.History.Faults, o.Facts)
+	})
+	if t.broken != nil {
+		t.result = runner.BrokenResult(t.scenario.Seed, t.broken)
+	}
+	return t, nil
 }
 
 // runOptions checks a seed before the hunt's own as a hunt of many seeds would, so that the same is learnt from it.
