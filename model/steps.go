@@ -8,6 +8,7 @@ import "time"
 type ClusterStep struct {
 	At         time.Duration
 	First, End Offset
+	ProducerID int64       // from the header of a batch whose Content is not PlainRecords
 	Partition  PartitionID // or NoPartition
 	Broker     BrokerID
 	Epoch      LeaderEpoch
@@ -15,8 +16,21 @@ type ClusterStep struct {
 	Decision int32
 	Index    int32
 	Acks     Acks
+	Content  BatchContent
 	Kind     StepKind
 }
+
+// BatchContent is what a batch that a leader writes or refuses holds.
+// It is exported only to wire kafkasim's packages together.
+type BatchContent uint8
+
+// The contents of a batch.
+const (
+	PlainRecords BatchContent = iota
+	TransactionalRecords
+	CommitMarker
+	AbortMarker
+)
 
 // StepKind is a kind of [ClusterStep].
 // It is exported only to wire kafkasim's packages together.
@@ -45,6 +59,8 @@ const (
 	StepDuplicate
 	// StepRefused is a broker's refusal of a batch.
 	StepRefused
+	// StepReceived is a broker's receipt of a batch with acks=0, of which no answer will tell.
+	StepReceived
 	// StepFollowerWrite is a follower's append of a batch that the leader of Epoch wrote.
 	StepFollowerWrite
 	// StepHighWatermark is a leader raising its high watermark to End.
@@ -54,6 +70,8 @@ const (
 
 	// StepRetention is a replica's deletion of the segments below End. Index is the bytes that are left, as far as it can count.
 	StepRetention
+	// StepCompacted is a replica's compaction of the offsets below End.
+	StepCompacted
 	// StepLogStart is a follower raising its log start to End, after its leader.
 	StepLogStart
 	// StepOutOfRange is a leader telling a consumer that the offset First is out of range.

@@ -48,7 +48,7 @@ func (an *Analysis) PlacementsOf(id model.RecordID) (placements []Placement) {
 		attempt := &an.Run.History.Attempts[write.Attempt]
 		for nth, other := range attempt.Records {
 			if other == id {
-				placements = append(placements, Placement{write, attempt, write.First + model.Offset(nth)})
+				placements = append(placements, Placement{LeaderAppend: write, Request: attempt, Offset: write.First + model.Offset(nth)})
 			}
 		}
 	}

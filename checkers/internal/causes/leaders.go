@@ -27,6 +27,7 @@ type Placement struct {
 	*model.LeaderAppend
 	Request *model.Attempt // the attempt that carried the record
 	Offset  model.Offset
+	Content model.BatchContent // known only where the placement comes from a step
 }
 
 // LeadersOf returns the leaders of a partition.
@@ -92,7 +93,7 @@ func (an *Analysis) Place(id model.RecordID) (Placement, bool) {
 	if !found {
 		nth = slices.Index(attempt.Records, id)
 	}
-	return Placement{write, attempt, write.First + model.Offset(nth)}, true
+	return Placement{LeaderAppend: write, Request: attempt, Offset: write.First + model.Offset(nth)}, true
 }
 
 func (an *Analysis) indexAppends() {
@@ -170,6 +171,22 @@ func (l *Leaders) lackingLeader(r Placement, writtenIn int, cleanable bool) *mod
 		}
 	}
 	return lacking
+}
+
+// servedWithout returns a term that lacked a record and went on during the final read, or nil. A later
+// leader can have the record again, where replicas have diverged.
+func (l *Leaders) servedWithout(r Placement, writtenIn int, final *model.FinalRead) *model.ClusterEvent {
+	for _, term := range l.terms[writtenIn+1:] {
+		if final == nil || term.At > final.Returned || r.in(term) || l.cleaned(r, term) {
+			continue
+		}
+		if !slices.ContainsFunc(l.Replicas[term.Broker], func(e *model.ClusterEvent) bool {
+			return e.Kind == model.EventStoppedLeading && term.At <= e.At && e.At < final.Invoked && e.Epoch == term.Epoch
+		}) {
+			return term
+		}
+	}
+	return nil
 }
 
 // LastHeld returns the last event before an instant at which a broker had a record, and that broker's next event.
@@ -272,4 +289,19 @@ func (l *Leaders) expired(r Placement) bool {
 	return slices.ContainsFunc(l.Replicas[r.Request.Broker], func(e *model.ClusterEvent) bool {
 		return e.At >= r.At && e.Epoch == r.Epoch && e.LogEnd > r.Offset
 	})
+}
+
+// Vanished reports whether a broker that wrote a record to its log at an instant lacked the record by the time that it
+// began a term, although it had neither cut the record off, nor deleted its log, nor started without the record.
+func (l *Leaders) Vanished(r Placement, writtenAt time.Duration, term *model.ClusterEvent) bool {
+	for _, e := range l.Replicas[term.Broker] {
+		switch held := r.in(e) || l.cleaned(r, e); {
+		case e.At < writtenAt || e.At == writtenAt && !held:
+		case !held:
+			return e.Kind != model.EventLoaded
+		case e == term || e.Kind == model.EventDeleted || r.CutBy(e):
+			return false
+		}
+	}
+	return false
 }

@@ -23,12 +23,15 @@ func (an *Analysis) identify(rec *finding.Breach, p model.PartitionID) Reason {
 	return why
 }
 
-// everLacked reports whether some leader began without a record that it had not merely cleaned away.
 func (an *Analysis) everLacked(id model.RecordID) bool {
-	if r, written := an.Place(id); written {
-		for range an.Lacking(r) {
-			return true
-		}
+	r, written := an.Place(id)
+	return written && an.EverLacked(r)
+}
+
+// EverLacked reports whether some leader began without a record that it had not merely cleaned away.
+func (an *Analysis) EverLacked(r Placement) bool {
+	for range an.Lacking(r) {
+		return true
 	}
 	return false
 }
@@ -59,6 +62,9 @@ func (an *Analysis) WhyLost(id model.RecordID) Reason {
 	}
 	_, guessed := an.presumed[r.Request.Partition]
 	lacking := l.lackingLeader(r, writtenIn, guessed && an.Run.History.Sends[id].Offset == model.NoOffset || an.Run.Config(r.Request.Partition).Compact)
+	if lacking == nil {
+		lacking = l.servedWithout(r, writtenIn, an.Run.Final(r.Request.Partition))
+	}
 	if lacking == nil {
 		return an.whyUnread(id, r)
 	}

@@ -63,9 +63,11 @@ type Breach struct {
 	// overtook. For leader-behind and committed-truncated, its offset is the last committed one that is missing.
 	Other          model.Entry
 	OtherPartition model.PartitionID
-	At             time.Duration       // reprocessed: when the work was done again
-	Op             *model.ConsumerOp   // forgotten-commit and stale-commit
-	Event          *model.ClusterEvent // leader-behind and committed-truncated
+	// At is when the work was done again for reprocessed, when the record was read for aborted-read
+	// and precommitted-read, and when the member was given the partition for stale-commit.
+	At    time.Duration
+	Op    *model.ConsumerOp   // forgotten-commit and stale-commit
+	Event *model.ClusterEvent // leader-behind and committed-truncated
 }
 
 // Finding is every breach under one key. A finding is severe if any of its breaches is.

@@ -24,7 +24,7 @@ func (c *cursor) commit(m *member, op *model.ConsumerOp) {
 	for i := range c.members {
 		other := &c.members[i]
 		if other != m && other.commit != nil && other.commit.Invoked > m.assignedAt && other.commit.Returned < op.Invoked {
-			c.reportOp(model.AnomalyStaleCommit, op,
+			c.reportOp(model.AnomalyStaleCommit, op, m.assignedAt,
 				"commits were accepted from a member whose partition had gone to another")
 			return
 		}
@@ -32,8 +32,8 @@ func (c *cursor) commit(m *member, op *model.ConsumerOp) {
 	m.commit = op
 }
 
-func (c *cursor) reportOp(kind model.AnomalyKind, op *model.ConsumerOp, detail string) {
-	c.found.Add(finding.OfGroup(kind, c.partition, c.group), finding.Breach{Record: finding.NoRecord, Offset: op.Offset, Detail: detail, Op: op})
+func (c *cursor) reportOp(kind model.AnomalyKind, op *model.ConsumerOp, at time.Duration, detail string) {
+	c.found.Add(finding.OfGroup(kind, c.partition, c.group), finding.Breach{Record: finding.NoRecord, Offset: op.Offset, Detail: detail, Op: op, At: at})
 }
 
 // checkFetches holds the committed offset to the rules of a register: a fetch returns
@@ -47,7 +47,7 @@ func (c *cursor) checkFetches() {
 	r := newRegister(c.commits)
 	for _, fetch := range c.fetches {
 		if !r.explains(fetch) {
-			c.reportOp(model.AnomalyForgottenCommit, fetch,
+			c.reportOp(model.AnomalyForgottenCommit, fetch, fetch.Invoked,
 				"members fetched an offset that was not the group's last commit")
 		}
 	}

@@ -34,7 +34,7 @@ func (r *Run) validStep(facts *model.Facts, s *model.ClusterStep) bool {
 		return within(s.Index+1, len(h.Transactions)+1)
 	case model.StepRegistered, model.StepActive, model.StepInactive, model.StepCleanShutdown:
 		return within(s.Broker-1, r.Setup.Brokers)
-	case model.StepLeaderWrite, model.StepDuplicate, model.StepRefused:
+	case model.StepLeaderWrite, model.StepDuplicate, model.StepRefused, model.StepReceived:
 		return within(s.Index+1, len(h.Attempts)+1) && within(s.Partition, len(h.Partitions))
 	default:
 		return within(s.Partition, len(h.Partitions))

@@ -63,7 +63,7 @@ func (c *checker) replay(s *model.ClusterStep) {
 		c.decision(&c.facts.Decisions[s.Index])
 	case model.StepRegistered, model.StepActive, model.StepInactive, model.StepCleanShutdown:
 		c.brokerStep(s)
-	case model.StepEndTransaction, model.StepRefused:
+	case model.StepEndTransaction, model.StepRefused, model.StepReceived:
 	default:
 		p := &c.partitions[s.Partition]
 		c.replicaStep(p, p.replica(s.Broker), s)

@@ -20,7 +20,7 @@ func (a *Audit) checkIsolation(p model.PartitionID, e model.Entry, at time.Durat
 		return
 	}
 	var kind model.AnomalyKind
-	breach := finding.Breach{Record: e.Record, Offset: e.Offset}
+	breach := finding.Breach{Record: e.Record, Offset: e.Offset, At: at}
 	switch {
 	case t.Outcome == model.Failed:
 		kind, breach.Detail = model.AnomalyAbortedRead, "read_committed returned records of transactions that never asked to commit"

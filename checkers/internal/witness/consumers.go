@@ -16,9 +16,10 @@ import (
 type consumerFacts struct {
 	deliveries map[model.RecordID][]delivery
 	// before is, for each step that set a position, the member's last poll or move of that assignment.
-	before  map[*model.ConsumerOp]*model.ConsumerOp
-	moves   []*model.ConsumerOp // the resets, seeks and truncations
-	commits []*model.ConsumerOp // those that were acknowledged
+	before      map[*model.ConsumerOp]*model.ConsumerOp
+	moves       []*model.ConsumerOp // the resets, seeks and truncations
+	commits     []*model.ConsumerOp // those that were acknowledged
+	assignments []assignment        // in order
 	// repeats counts the extra processings of each record that have been graded.
 	repeats map[model.RecordID]int
 	// committedBy holds the answers of lastCommit that took a search.
@@ -27,6 +28,9 @@ type consumerFacts struct {
 	jumps      []jump // by first offset, once needed
 	foundJumps bool
 }
+
+// assignment is the time for which a member took a partition for its own.
+type assignment struct{ from, to time.Duration }
 
 // delivery is a record in a poll, and the move from which the member had been reading.
 type delivery struct {
@@ -45,7 +49,7 @@ func (j *Judge) consumerFacts(key finding.Key) *consumerFacts {
 		committedBy: map[*model.ConsumerOp]time.Duration{},
 	}
 	last, from := map[int32]*model.ConsumerOp{}, map[int32]*model.ConsumerOp{}
-	assignedAt := map[int32]time.Duration{}
+	assignedAt, current := map[int32]time.Duration{}, map[int32]int{}
 	for _, i := range j.run.ConsumerOps.Of(int(key.Partition)) {
 		switch op := &j.run.History.ConsumerOps[i]; {
 		case op.Group != key.Group:
@@ -60,6 +64,11 @@ func (j *Judge) consumerFacts(key finding.Key) *consumerFacts {
 			last[op.Member] = op
 		case op.Kind == model.OpAssign || op.Kind == model.OpRevoke:
 			last[op.Member], from[op.Member], assignedAt[op.Member] = nil, nil, op.Invoked
+			if op.Kind == model.OpAssign {
+				current[op.Member], f.assignments = len(f.assignments), append(f.assignments, assignment{op.Invoked, j.processEnd(op)})
+			} else if i, known := current[op.Member]; known {
+				f.assignments[i].to = min(f.assignments[i].to, op.Invoked)
+			}
 		default:
 			f.before[op], last[op.Member], from[op.Member] = last[op.Member], op, op
 			if op.Kind != model.OpFetchCommitted {
@@ -69,6 +78,14 @@ func (j *Judge) consumerFacts(key finding.Key) *consumerFacts {
 	}
 	j.consumers[key] = f
 	return f
+}
+
+// processEnd returns when the process that took a step ended, or model.Never.
+func (j *Judge) processEnd(op *model.ConsumerOp) time.Duration {
+	if end := j.nextEvent(op.Group, op.Member, op.Returned, model.MemberEnded); end != nil {
+		return end.At
+	}
+	return model.Never
 }
 
 // positionAfter is the least position that a step leaves a member at.
@@ -123,7 +140,7 @@ func (j *Judge) positionLost(key finding.Key, move *model.ConsumerOp) excuse {
 		func() excuse { return j.lostAt(p, position-1, committedRecord) },
 		func() excuse { return j.lostAt(p, position, committedRecord) },
 		func() excuse { return j.lostAt(p, move.Offset, committedRecord) },
-		func() excuse { return j.everCorrupted(p) },
+		func() excuse { return j.inventedOffset(p, position-1) },
 	).then("so the group's position could point into a log that is gone")
 }
 
@@ -134,19 +151,22 @@ func (j *Judge) passedInAnotherLog(p model.PartitionID, b finding.Breach) excuse
 		func() excuse {
 			return j.lostAt(p, b.Offset, committedRecord).then("so the group's position could point into a log that is gone")
 		},
-		func() excuse { return j.corrupted(p, b.Offset) },
-		func() excuse { return j.brokenTransaction(b.Record) },
+		func() excuse { return j.compactedThenCut(p, b.Offset) },
+		func() excuse { return j.wronglyAborted(b.Record) },
 	)
 }
 
-// polledPast is the witness for an offset that a member's polls went past. If a lost log had a plain record
-// there, a poll would have returned that record, so the loss alone is no excuse.
+// polledPast is the witness for an offset that a member's polls went past. A poll returns whatever record a lost
+// log had there, so the loss is an excuse only if that log had a gap, a marker or an aborted record.
 func (j *Judge) polledPast(p model.PartitionID, b finding.Breach) excuse {
 	hole := func(h model.Span) bool { return h.First <= b.Offset && b.Offset < h.End }
-	if j.run.Config(p).Compact || j.run.TransactionsOn(p) > 0 || j.holeAt(p, hole).found() {
+	hidden := func(r causes.Placement) bool {
+		return r.Content != model.PlainRecords && (r.Content != model.TransactionalRecords || j.endedBy(r, model.AbortMarker, model.Never))
+	}
+	if j.run.Config(p).Compact || slices.ContainsFunc(j.writesAt(p, b.Offset), hidden) || j.holeAt(p, hole).found() {
 		return j.passedInAnotherLog(p, b)
 	}
-	return j.corrupted(p, b.Offset)
+	return j.wronglyAborted(b.Record)
 }
 
 // skipped is the witness for a record that a group never processed, for the reason given.
@@ -259,7 +279,7 @@ func (j *Judge) nextEvent(group, member int32, from time.Duration, kinds ...mode
 // resetToLatest is the witness that a record was in the log when a member jumped to its end, and that the member had to.
 func (j *Judge) resetToLatest(key finding.Key, b finding.Breach, reset *model.ConsumerOp) excuse {
 	if !slices.ContainsFunc(j.writesAt(key.Partition, b.Offset), func(r causes.Placement) bool { return r.At <= reset.Returned }) {
-		return j.corrupted(key.Partition, b.Offset)
+		return excuse{}
 	}
 	fetch := j.consumerFacts(key).fetchBehind(reset)
 	if fetch == nil {

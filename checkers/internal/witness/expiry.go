@@ -22,16 +22,19 @@ func (j *Judge) expired(key finding.Key, b finding.Breach) excuse {
 		offset = r.Offset
 	}
 	if j.jumped(key, offset) && !j.run.Config(p).Compact {
-		return first(
-			func() excuse { return j.lostAt(p, offset, anyRecord) },
-			func() excuse { return j.brokenTransaction(b.Record) },
-			func() excuse { return j.corrupted(p, offset) },
-		)
+		return first(func() excuse { return j.lostAt(p, offset, anyRecord) }, func() excuse { return j.wronglyAborted(b.Record) })
 	}
-	if j.deleted(p, b.Offset, model.Never) {
+	if j.deleted(p, b.Offset, model.Never) && j.lastLeaderGaveUp(p, b.Offset) {
 		return excuse{Rule: promise.Expiry}
 	}
 	return j.lostAt(p, b.Offset, anyRecord)
+}
+
+// lastLeaderGaveUp reports whether the broker that served the final read deleted an offset, or followed a leader that had.
+func (j *Judge) lastLeaderGaveUp(p model.PartitionID, offset model.Offset) bool {
+	l, leader := j.log(p), j.decisionAt(p, j.run.Final(p).Returned).Leader
+	past := func(s *model.ClusterStep) bool { return s.Broker == leader && s.End > offset }
+	return slices.ContainsFunc(l.deletions, past) || slices.ContainsFunc(l.logStarts, past)
 }
 
 // jumped reports whether a group's polls went past an offset with no reset or seek.

@@ -15,15 +15,20 @@ import (
 
 // partitionLog is one partition's share of the facts.
 type partitionLog struct {
-	// runs is the leaders' writes, split wherever the epoch changes. Offsets rise within a run.
-	runs                                                     [][]*model.ClusterStep
-	corruptions, deletions, duplicates, refusals, outOfRange []*model.ClusterStep
-	decisions                                                []*model.Decision
-	events                                                   []*model.ClusterEvent
-	replicas                                                 []*model.ReplicaState // at the end
+	writes                            writes                         // the leaders'
+	copies                            map[model.BrokerID]writes      // each replica's, as leader or follower
+	markers                           map[int64][]*model.ClusterStep // by producer id
+	deletions, logStarts, compactions []*model.ClusterStep
+	duplicates, refusals, outOfRange  []*model.ClusterStep
+	damages                           []damage
+	decisions                         []*model.Decision
+	events                            []*model.ClusterEvent
+	replicas                          []*model.ReplicaState // at the end
 
 	losses      []loss // of committed writes, once needed
 	foundLosses bool
+	broken      []brokenCompaction // once needed
+	foundBroken bool
 	stuck       *excuse // once needed
 }
 
@@ -36,6 +41,10 @@ func (j *Judge) log(p model.PartitionID) *partitionLog {
 
 func (j *Judge) indexLogs() {
 	j.logs = make([]partitionLog, len(j.run.History.Partitions))
+	for p := range j.logs {
+		j.logs[p].copies, j.logs[p].markers = map[model.BrokerID]writes{}, map[int64][]*model.ClusterStep{}
+	}
+	var corruptions []*model.ClusterStep
 	for i := range j.facts.Steps {
 		s := &j.facts.Steps[i]
 		if s.Partition == model.NoPartition {
@@ -43,9 +52,17 @@ func (j *Judge) indexLogs() {
 		}
 		switch l := &j.logs[s.Partition]; s.Kind {
 		case model.StepLeaderWrite:
-			l.addWrite(s)
+			if l.writes, l.copies[s.Broker] = l.writes.with(s), l.copies[s.Broker].with(s); isMarker(s) {
+				l.markers[s.ProducerID] = append(l.markers[s.ProducerID], s)
+			}
+		case model.StepFollowerWrite:
+			l.copies[s.Broker] = l.copies[s.Broker].with(s)
 		case model.StepCorrupted:
-			l.corruptions = append(l.corruptions, s)
+			corruptions = append(corruptions, s)
+		case model.StepCompacted:
+			l.compactions = append(l.compactions, s)
+		case model.StepLogStart:
+			l.logStarts = append(l.logStarts, s)
 		case model.StepRetention:
 			l.deletions = append(l.deletions, s)
 		case model.StepDuplicate:
@@ -63,39 +80,77 @@ func (j *Judge) indexLogs() {
 		default:
 		}
 	}
+	for _, s := range corruptions {
+		l := &j.logs[s.Partition]
+		l.damages = append(l.damages, j.newDamage(s, l))
+	}
 	for i := range j.facts.Replicas {
 		l := &j.logs[j.facts.Replicas[i].Partition]
 		l.replicas = append(l.replicas, &j.facts.Replicas[i])
 	}
 }
 
-// addWrite looks for the write's run from the end, since a deposed leader may go on beside its successor.
-func (l *partitionLog) addWrite(s *model.ClusterStep) {
-	for i, run := range slices.Backward(l.runs) {
+// writes is a partition's writes, in runs that each have one epoch. Offsets rise within a run.
+type writes [][]*model.ClusterStep
+
+// with looks for a write's run from the end, since a deposed leader may go on beside its successor.
+func (w writes) with(s *model.ClusterStep) writes {
+	for i, run := range slices.Backward(w) {
 		if last := run[len(run)-1]; last.Epoch == s.Epoch {
 			if last.End <= s.First {
-				l.runs[i] = append(run, s)
-				return
+				w[i] = append(run, s)
+				return w
 			}
 			break
 		}
 	}
-	l.runs = append(l.runs, []*model.ClusterStep{s})
+	return append(w, []*model.ClusterStep{s})
+}
+
+func (w writes) all(yield func(*model.ClusterStep) bool) {
+	for _, run := range w {
+		for _, s := range run {
+			if !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+func (w writes) at(offset model.Offset) (found []*model.ClusterStep) {
+	for _, run := range w {
+		if i := sort.Search(len(run), func(i int) bool { return run[i].End > offset }); i < len(run) && run[i].First <= offset {
+			found = append(found, run[i])
+		}
+	}
+	return found
 }
 
 // writesAt returns every write that a leader ever made at an offset.
-func (j *Judge) writesAt(p model.PartitionID, offset model.Offset) (writes []causes.Placement) {
-	for _, run := range j.log(p).runs {
-		if i := sort.Search(len(run), func(i int) bool { return run[i].End > offset }); i < len(run) && run[i].First <= offset {
-			writes = append(writes, j.placement(run[i], offset))
+func (j *Judge) writesAt(p model.PartitionID, offset model.Offset) (found []causes.Placement) {
+	for _, s := range j.log(p).writes.at(offset) {
+		found = append(found, j.placement(s, offset))
+	}
+	return found
+}
+
+// placementsOf returns each place where a leader wrote a record, in order of time.
+func (j *Judge) placementsOf(id model.RecordID) (found []causes.Placement) {
+	if !j.run.Offered(id) {
+		return nil
+	}
+	for _, i := range j.attemptsOf(id) {
+		if s := j.attemptFacts().handled[i]; s != nil && s.Kind == model.StepLeaderWrite {
+			found = append(found, j.placement(s, s.First+model.Offset(slices.Index(j.run.History.Attempts[i].Records, id))))
 		}
 	}
-	return writes
+	slices.SortStableFunc(found, func(a, b causes.Placement) int { return cmp.Compare(a.At, b.At) })
+	return found
 }
 
 // placement is one offset of a write. A coordinator's own batch gets a request that stands for it.
 func (j *Judge) placement(s *model.ClusterStep, offset model.Offset) causes.Placement {
-	r := causes.Placement{LeaderAppend: &model.LeaderAppend{At: s.At, Attempt: s.Index, Epoch: s.Epoch, First: s.First}, Offset: offset}
+	r := causes.Placement{LeaderAppend: &model.LeaderAppend{At: s.At, Attempt: s.Index, Epoch: s.Epoch, First: s.First, ProducerID: s.ProducerID}, Offset: offset, Content: s.Content}
 	if s.Index >= 0 {
 		r.Request = &j.run.History.Attempts[s.Index]
 	} else {
@@ -112,26 +167,6 @@ func (j *Judge) written(p model.PartitionID, e model.Entry) (causes.Placement, b
 		}
 	}
 	return causes.Placement{}, false
-}
-
-// corrupted is the witness that a fault damaged a partition at or below an offset. Nothing
-// after a damaged batch can be trusted: recovery cuts it, and readers stop there or jump.
-func (j *Judge) corrupted(p model.PartitionID, offset model.Offset) excuse {
-	return j.corruptedWhere(p, func(s *model.ClusterStep) bool { return s.First <= offset })
-}
-
-// everCorrupted is for what names no offset, or may have a damaged one.
-func (j *Judge) everCorrupted(p model.PartitionID) excuse {
-	return j.corruptedWhere(p, func(*model.ClusterStep) bool { return true })
-}
-
-func (j *Judge) corruptedWhere(p model.PartitionID, reaches func(*model.ClusterStep) bool) excuse {
-	for _, s := range j.log(p).corruptions {
-		if fault := j.run.LastFault(index.BrokerTarget(s.Broker), s.At, s.At, model.Corrupt); fault != nil && reaches(s) {
-			return excuse{promise.Corruption, fault}
-		}
-	}
-	return excuse{}
 }
 
 // deleted reports whether some replica's retention had deleted an offset by an instant.
@@ -194,10 +229,25 @@ func (j *Judge) ofLog(key finding.Key, b finding.Breach) excuse {
 	if e.found() {
 		return e
 	}
-	if key.Kind == model.AnomalyPhantom || key.Kind == model.AnomalyNonmonotonicPoll || key.Kind == model.AnomalyNotLinearizable {
-		return j.everCorrupted(p)
+	return j.ofDamagedLog(key, b)
+}
+
+// ofDamagedLog is the witness that corruption accounts for such an anomaly.
+func (j *Judge) ofDamagedLog(key finding.Key, b finding.Breach) excuse {
+	p := key.Partition
+	switch key.Kind {
+	case model.AnomalyReplicasDiverged:
+		// A damaged header can claim later offsets too, or hide the batches that follow it.
+		return j.damagedWhere(p, func(d *damage) bool { return d.covers(b.Offset) || d.remains && d.First <= b.Offset })
+	case model.AnomalyISRBehind:
+		return first(func() excuse { return j.damagedAt(p, b.Offset) }, func() excuse { return j.inventedOffset(p, b.Offset) })
+	case model.AnomalyLeaderBehind, model.AnomalyCommittedTruncated:
+		return j.inventedOffset(p, b.Other.Offset)
+	case model.AnomalyNotLinearizable:
+		return first(func() excuse { return j.inventedOffset(p, b.Offset) }, func() excuse { return j.writtenPastInvented(p, b.Offset) })
+	default:
+		return excuse{}
 	}
-	return j.corrupted(p, max(b.Offset, b.Other.Offset))
 }
 
 // writtenTwice is the witness that a leader had lost a producer's sequence numbers, and so wrote a batch at an offset again.
@@ -206,7 +256,7 @@ func (j *Judge) writtenTwice(p model.PartitionID, offset model.Offset) excuse {
 		if r.Attempt < 0 {
 			continue
 		}
-		copies := j.causes.PlacementsOf(r.Request.Records[offset-r.First])
+		copies := j.placementsOf(r.Request.Records[offset-r.First])
 		for i := 1; i < len(copies); i++ {
 			if e := j.sequenceLost(copies[i-1], copies[i]); e.found() {
 				return e
@@ -255,16 +305,14 @@ func (j *Judge) takenForRetry(p model.PartitionID, offset model.Offset) excuse {
 // writtenAgainAfterDeletion is the witness for a log that is too long at an offset: a batch up to there was
 // written again once retention had deleted its first copy.
 func (j *Judge) writtenAgainAfterDeletion(p model.PartitionID, offset model.Offset) excuse {
-	for _, run := range j.log(p).runs {
-		for _, s := range run {
-			if s.Index < 0 || s.First > offset {
-				continue
-			}
-			copies := j.causes.PlacementsOf(j.run.History.Attempts[s.Index].Records[0])
-			for i := 1; i < len(copies); i++ {
-				if j.deleted(p, copies[i-1].Offset, copies[i].At) {
-					return excuse{Rule: promise.SequencesDeleted}
-				}
+	for s := range j.log(p).writes.all {
+		if s.Index < 0 || s.First > offset {
+			continue
+		}
+		copies := j.placementsOf(j.run.History.Attempts[s.Index].Records[0])
+		for i := 1; i < len(copies); i++ {
+			if j.deleted(p, copies[i-1].Offset, copies[i].At) {
+				return excuse{Rule: promise.SequencesDeleted}
 			}
 		}
 	}
@@ -279,7 +327,10 @@ func (j *Judge) sequenceLost(earlier, later causes.Placement) excuse {
 	if j.deleted(earlier.Request.Partition, earlier.Offset, later.At) {
 		return excuse{Rule: promise.SequencesDeleted}
 	}
-	return excuse{}
+	// A leader replays its log to learn sequence numbers. That takes a damaged header at its word, or ends there.
+	return j.damagedWhere(later.Request.Partition, func(d *damage) bool {
+		return d.Broker == later.Request.Broker && d.parsedAt <= later.At && earlier.At <= d.parsedAt && d.First <= later.Offset && earlier.First < d.End
+	})
 }
 
 // truncationFlaw names the release's oldest flaw in how a follower finds where to truncate.
@@ -297,7 +348,7 @@ func (j *Judge) truncationFlaw() excuse {
 
 // divergedBy is the witness that two leaders wrote at or below an offset, in a release whose followers can miss that.
 func (j *Judge) divergedBy(p model.PartitionID, offset model.Offset) excuse {
-	for _, run := range j.log(p).runs {
+	for _, run := range j.log(p).writes {
 		if begin := run[0].First; begin <= offset && len(j.writesAt(p, begin)) > 1 {
 			return j.truncationFlaw()
 		}

@@ -30,7 +30,7 @@ func (j *Judge) lost(id model.RecordID, why causes.Reason) excuse {
 	r, written := j.causes.Place(id)
 	switch {
 	case why.Cause == model.CauseCommitUndone:
-		return j.brokenTransaction(id)
+		return j.wronglyAborted(id)
 	case why.Cause == model.CauseNeverWritten && config.Acks == model.AcksNone:
 		return j.neverWritten(id)
 	case !written:
@@ -42,7 +42,7 @@ func (j *Judge) lost(id model.RecordID, why causes.Reason) excuse {
 		}
 		return first(func() excuse { return j.gone(r, n) }, func() excuse { return j.mistaken(r) })
 	case why.Cause == model.CauseCompactedAway:
-		if e := j.compactedAway(id); e.found() {
+		if e := first(func() excuse { return j.compactedAway(id) }, func() excuse { return j.compactedThenCut(send.Partition, r.Offset) }); e.found() {
 			return e
 		}
 	}
@@ -70,18 +70,19 @@ func (j *Judge) mistaken(r causes.Placement) excuse {
 }
 
 // unreadable is the witness for a record that the last leader held and the final read did not
-// return: its own batch is damaged, or it lies above a high watermark that damage holds back.
+// return: it lies above a high watermark that is held back for good.
 func (j *Judge) unreadable(r causes.Placement) excuse {
-	final := j.run.Final(r.Request.Partition)
-	return j.corruptedWhere(r.Request.Partition, func(s *model.ClusterStep) bool {
-		return s.First <= r.Offset && (r.Offset < s.End || final != nil && r.Offset >= final.LogEnd)
-	})
+	p := r.Request.Partition
+	if final := j.run.Final(p); final == nil || r.Offset < final.LogEnd {
+		return excuse{}
+	}
+	return j.stuck(p).then("so the high watermark stays below records that were acknowledged")
 }
 
 func (j *Judge) readThenLost(p model.PartitionID, b finding.Breach) excuse {
 	r, written := j.written(p, model.Entry{Offset: b.Offset, Record: b.Record})
 	if !written {
-		return j.everCorrupted(p) // its offset was read from damaged bytes
+		return excuse{}
 	}
 	if e := j.gone(r, committedRecord); e.found() {
 		return e
@@ -136,7 +137,11 @@ func (j *Judge) goneSince(r causes.Placement, n need) (excuse, time.Duration) {
 // right to elect it is an invariant, so what is left to show is how it came to lack the record.
 func (j *Judge) lacking(r causes.Placement, why causes.Reason, n need) excuse {
 	p, leader := r.Request.Partition, why.LackingLeader
-	damage, damaged := j.damage(r, why)
+	if j.vanished(r, leader) {
+		// A truncation also takes what follows a damaged batch.
+		return j.parsedDamage(p, leader.Broker, r.Offset, leader.At).when(j.truncatedSince(leader, r.At))
+	}
+	damage, damaged := j.takenByFault(r, why)
 	committed := j.causes.LeadersOf(p).Committed(r, leader)
 	if n == anyRecord && !committed && !damaged && why.Cause != model.CauseOther && why.Cause != model.CauseUncleanElection {
 		return excuse{promise.Unreplicated, j.unseated(r.Request.Broker, leader)}
@@ -150,7 +155,7 @@ func (j *Judge) lacking(r causes.Placement, why causes.Reason, n need) excuse {
 	case !damaged && j.lastKnownAfterUnclean(r, entry):
 		return excuse{promise.UncleanElection, j.unseated(r.Request.Broker, leader)}
 	case damaged && damage == nil:
-		return j.corrupted(p, r.Offset) // the record was on the disk, so no power loss took it
+		return j.parsedDamage(p, leader.Broker, r.Offset, leader.At) // the record was on the disk, so no power loss took it
 	case damaged:
 		rule := j.trustedAfter(r, why, entry)
 		if rule.Name == "" && n == anyRecord && !committed {
@@ -175,9 +180,26 @@ func (j *Judge) lastKnownAfterUnclean(r causes.Placement, entry *model.Decision)
 	return false
 }
 
-// damage reports whether the cause is that a fault took the record from the leader's own log, and
+// vanished reports whether a leader had written a record to its own log, and no event of that log can have removed it.
+func (j *Judge) vanished(r causes.Placement, leader *model.ClusterEvent) bool {
+	for _, s := range slices.Backward(j.log(leader.Partition).copies[leader.Broker].at(r.Offset)) {
+		if s.Epoch == r.Epoch && r.At <= s.At && s.At <= leader.At {
+			return j.causes.LeadersOf(leader.Partition).Vanished(r, s.At, leader)
+		}
+	}
+	return false
+}
+
+// truncatedSince reports whether a leader had cut its log between an instant and the start of its term.
+func (j *Judge) truncatedSince(leader *model.ClusterEvent, since time.Duration) bool {
+	return slices.ContainsFunc(j.log(leader.Partition).events, func(e *model.ClusterEvent) bool {
+		return e.Kind == model.EventTruncated && e.Broker == leader.Broker && since <= e.At && e.At <= leader.At
+	})
+}
+
+// takenByFault reports whether the cause is that a fault took the record from the leader's own log, and
 // returns that fault if it could have. What was durable is the simulated disk's word, not the broker's.
-func (j *Judge) damage(r causes.Placement, why causes.Reason) (fault *model.AppliedFault, damaged bool) {
+func (j *Judge) takenByFault(r causes.Placement, why causes.Reason) (fault *model.AppliedFault, damaged bool) {
 	switch why.Cause {
 	case model.CauseDiskLost:
 		return why.Fault, true
@@ -187,9 +209,7 @@ func (j *Judge) damage(r causes.Placement, why causes.Reason) (fault *model.Appl
 		}
 		return fault, true
 	case model.CauseCorruption:
-		return j.corruptedWhere(r.Request.Partition, func(s *model.ClusterStep) bool {
-			return s.Broker == why.Removal.Broker && s.First <= r.Offset
-		}).fault, true
+		return j.parsedDamage(r.Request.Partition, why.Removal.Broker, r.Offset, why.LackingLeader.At).fault, true
 	default:
 		return nil, false
 	}
@@ -321,7 +341,7 @@ func (j *Judge) inSyncWithout(r causes.Placement, why causes.Reason, entry *mode
 		e = j.truncationFlaw()
 	}
 	if !e.found() {
-		return j.corrupted(leader.Partition, r.Offset)
+		return j.parsedDamage(leader.Partition, leader.Broker, r.Offset, leader.At)
 	}
 	e.fault = j.unseated(r.Request.Broker, leader)
 	return e
@@ -351,16 +371,15 @@ func (j *Judge) lossWhere(p model.PartitionID, matches func(loss) bool) excuse {
 	l := j.log(p)
 	if !l.foundLosses {
 		l.foundLosses = true
-		for _, run := range l.runs {
-			for _, s := range run {
-				if e, since := j.goneSince(j.placement(s, s.End-1), committedRecord); e.found() {
-					l.losses = append(l.losses, loss{s.At, since, e})
-				}
+		for s := range l.writes.all {
+			if e, since := j.goneSince(j.placement(s, s.End-1), committedRecord); e.found() {
+				l.losses = append(l.losses, loss{s.At, since, e})
 			}
 		}
+		l.losses = slices.Concat(l.losses, j.skippedAtLoad(p), j.compactedLosses(p))
 	}
 	if i := slices.IndexFunc(l.losses, matches); i >= 0 {
 		return l.losses[i].excuse
 	}
-	return j.everCorrupted(p)
+	return excuse{}
 }

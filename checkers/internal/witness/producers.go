@@ -14,10 +14,10 @@ import (
 
 // attemptFacts is what became of each attempt, as far as the witnesses of producers need it.
 type attemptFacts struct {
-	of        index.Buckets // by record: places in all
-	all       []int32       // an attempt's index, once for each of its records
-	handledAt []time.Duration
-	refused   []bool
+	of  index.Buckets // by record: places in all
+	all []int32       // an attempt's index, once for each of its records
+	// handled is, by attempt, a broker's write or refusal of the batch, and received its receipt of one with acks=0. Either may be nil.
+	handled, received []*model.ClusterStep
 	// byRoute is the attempts that a broker handled, of each start of a producer to that broker, in order.
 	byRoute map[route][]int32
 }
@@ -37,10 +37,14 @@ func (j *Judge) attemptFacts() *attemptFacts {
 		return j.attempts
 	}
 	h := j.run.History
-	f := &attemptFacts{handledAt: slices.Repeat([]time.Duration{model.Never}, len(h.Attempts)), refused: make([]bool, len(h.Attempts)), byRoute: map[route][]int32{}}
+	f := &attemptFacts{handled: make([]*model.ClusterStep, len(h.Attempts)), received: make([]*model.ClusterStep, len(h.Attempts)), byRoute: map[route][]int32{}}
 	for i := range j.facts.Steps {
-		if s := &j.facts.Steps[i]; (s.Kind == model.StepLeaderWrite || s.Kind == model.StepDuplicate || s.Kind == model.StepRefused) && s.Index >= 0 {
-			f.handledAt[s.Index], f.refused[s.Index] = s.At, s.Kind == model.StepRefused
+		switch s := &j.facts.Steps[i]; {
+		case s.Index < 0:
+		case s.Kind == model.StepLeaderWrite || s.Kind == model.StepDuplicate || s.Kind == model.StepRefused:
+			f.handled[s.Index] = s
+		case s.Kind == model.StepReceived:
+			f.received[s.Index] = s
 		}
 	}
 	var records []model.RecordID
@@ -49,7 +53,7 @@ func (j *Judge) attemptFacts() *attemptFacts {
 		for _, id := range a.Records {
 			records, f.all = append(records, id), append(f.all, int32(i))
 		}
-		if f.handledAt[i] != model.Never && len(a.Records) > 0 {
+		if f.handled[i] != nil && len(a.Records) > 0 {
 			f.byRoute[j.routeOf(a)] = append(f.byRoute[j.routeOf(a)], int32(i))
 		}
 	}
@@ -77,19 +81,22 @@ func (j *Judge) neverWritten(id model.RecordID) excuse {
 	i := attempts[len(attempts)-1]
 	a := &j.run.History.Attempts[i]
 	broker := index.BrokerTarget(a.Broker)
-	if f.refused[i] {
-		return excuse{promise.RefusedUnheard, j.run.LastFault(broker, 0, f.handledAt[i])}
+	if s := f.handled[i]; s != nil && s.Kind == model.StepRefused {
+		return excuse{promise.RefusedUnheard, j.run.LastFault(broker, 0, s.At)}
 	}
 	handled := f.byRoute[j.routeOf(a)]
 	next := sort.Search(len(handled), func(k int) bool { return handled[k] > i })
 	from, to := time.Duration(0), model.Never
 	if next < len(handled) {
-		to = f.handledAt[handled[next]]
+		to = f.handled[handled[next]].At
+	}
+	if f.received[i] != nil {
+		return j.diedInHand(f.received[i], handled[next:])
 	}
 	// A broker closes the connection after a refusal, once it has dealt with the rest of that request.
 	for k := next - 1; k >= 0 && j.run.History.Attempts[handled[k]].Invoked == j.run.History.Attempts[handled[next-1]].Invoked; k-- {
-		if from = j.run.History.Attempts[handled[k]].Invoked; f.refused[handled[k]] {
-			return excuse{promise.NeverWritten, j.run.LastFault(broker, 0, f.handledAt[handled[k]])}
+		if from = j.run.History.Attempts[handled[k]].Invoked; f.handled[handled[k]].Kind == model.StepRefused {
+			return excuse{promise.NeverWritten, j.run.LastFault(broker, 0, f.handled[handled[k]].At)}
 		}
 	}
 	for _, target := range append(j.machinesOf(j.run.History.Sends[id].Producer), broker) {
@@ -102,6 +109,17 @@ func (j *Judge) neverWritten(id model.RecordID) excuse {
 		return excuse{Rule: promise.NeverWritten}
 	}
 	return excuse{}
+}
+
+// diedInHand is the witness that a broker's process ended while a batch that it had received waited for the
+// log's lock. The broker must have handled none of the later attempts that it received behind that batch.
+func (j *Judge) diedInHand(receipt *model.ClusterStep, later []int32) excuse {
+	f, until := j.attemptFacts(), model.Never
+	if k := slices.IndexFunc(later, func(i int32) bool { return f.received[i] != nil && f.received[i].At > receipt.At }); k >= 0 {
+		until = f.handled[later[k]].At
+	}
+	fault := j.run.LastFault(index.BrokerTarget(receipt.Broker), receipt.At, until)
+	return excuse{promise.NeverWritten, fault}.when(j.stoppedBetween(receipt.Partition, receipt.Broker, receipt.At, until))
 }
 
 // stoppedBetween reports whether a broker's process ended between two instants, for whatever reason.
@@ -148,7 +166,7 @@ func (j *Judge) duplicate(key finding.Key, b finding.Breach, cause model.Cause) 
 		return j.byRealClient(key, b) // an application can even put one record twice into a batch
 	}
 	if !written || !writtenBefore || earlier.Attempt == later.Attempt {
-		return j.corruptedWhere(key.Partition, func(s *model.ClusterStep) bool { return s.First <= b.Offset && b.Offset < s.End })
+		return excuse{}
 	}
 	if later.Attempt < earlier.Attempt {
 		earlier, later = later, earlier // the first attempt was handled late
@@ -161,10 +179,7 @@ func (j *Judge) duplicate(key finding.Key, b finding.Breach, cause model.Cause) 
 	case cause == model.CauseEpochBump && earlier.Request.ProducerEpoch != later.Request.ProducerEpoch:
 		return excuse{promise.EpochBump, j.failedBy(earlier.Request, later.Request.Invoked)}
 	}
-	return first(
-		func() excuse { return j.sequenceLost(earlier, later) },
-		func() excuse { return j.corrupted(key.Partition, b.Offset) },
-	)
+	return j.sequenceLost(earlier, later)
 }
 
 // reordered is the witness that a record overtook an earlier one, b.Other.
@@ -174,7 +189,7 @@ func (j *Judge) reordered(key finding.Key, b finding.Breach) excuse {
 	behind, writtenToo := j.written(p, b.Other)
 	switch {
 	case !written || !writtenToo:
-		return j.corruptedWhere(p, func(s *model.ClusterStep) bool { return s.First <= b.Other.Offset && b.Offset < s.End })
+		return excuse{}
 	case producer.Real:
 		return j.byRealClient(key, b)
 	case behind.Epoch < ahead.Epoch:

@@ -33,17 +33,17 @@ func (j *Judge) reprocessed(key finding.Key, b finding.Breach) excuse {
 		if _, written := j.written(key.Partition, model.Entry{Offset: again.offset, Record: b.Record}); written {
 			return excuse{Rule: promise.EachCopy}
 		}
-		return j.everCorrupted(key.Partition)
+		return excuse{}
 	}
 	if again.from == nil || again.from == before.from {
-		return j.corrupted(key.Partition, b.Offset)
+		return excuse{}
 	}
 	fetch := f.fetchBehind(again.from)
 	switch {
 	case fetch == nil:
 		return j.positionLost(key, again.from)
 	case group.Commit == model.CommitWithResult:
-		return j.everCorrupted(key.Partition) // the database ignores an offset that it has passed
+		return excuse{} // the database ignores an offset that it has passed
 	case index.TransactionalOutput(j.run.Setup, group):
 		return j.resultRepeated(key, b, fetch)
 	}
@@ -144,21 +144,13 @@ func (j *Judge) resultRepeated(key finding.Key, b finding.Breach, fetch *model.C
 	return excuse{}
 }
 
-// overwrittenByEvicted reports whether a member that had lost touch with its group could have committed the offset that
-// a fetch found: a poll of its own ended there. Its transaction names no generation, so nothing fences it.
-func (j *Judge) overwrittenByEvicted(key finding.Key, owner, fetch *model.ConsumerOp) bool {
-	// If it was the owner that was evicted, its successor commits the position at which it began.
-	if e := j.nextEvent(key.Group, owner.Member, owner.Returned, model.MemberLostGeneration); e != nil && e.At <= fetch.Returned {
-		return true
-	}
-	const markers = 8 // more than follow one another in a log
-	for offset := fetch.Offset - 1; offset >= max(fetch.Offset-markers, 0); offset-- {
-		for _, r := range j.writesAt(key.Partition, offset) {
-			if slices.ContainsFunc(j.consumerFacts(key).deliveries[r.Request.Records[offset-r.First]], func(d delivery) bool {
-				return d.poll.Member != owner.Member && d.poll.Returned <= fetch.Returned && j.outOfTouch(key.Group, d)
-			}) {
-				return true
-			}
+// overwrittenByEvicted reports whether a member still took a partition for its own after the group had given it to
+// another, at some time between a record's first poll and a fetch. Its transaction names no generation, so nothing fences its offsets.
+func (j *Judge) overwrittenByEvicted(key finding.Key, firstPoll, fetch *model.ConsumerOp) bool {
+	all := j.consumerFacts(key).assignments
+	for i, a := range all {
+		if next := i + 1; next < len(all) && all[next].from < a.to && all[next].from <= fetch.Returned && a.to >= firstPoll.Returned {
+			return true
 		}
 	}
 	return false
@@ -238,7 +230,11 @@ func (j *Judge) offsetsLost(key finding.Key, fetch *model.ConsumerOp, since time
 	if p == model.NoPartition || group.Config.OffsetsInZooKeeper || group.Commit == model.CommitWithResult {
 		return excuse{}
 	}
-	if e := j.lossWhere(p, func(l loss) bool { return l.writtenAt >= since && l.since <= fetch.Returned }); e.found() {
+	until := model.Never // the commit's own write must be lost
+	if commit := j.consumerFacts(key).lastAcked(fetch); commit != nil {
+		until = commit.Returned
+	}
+	if e := j.lossWhere(p, func(l loss) bool { return since <= l.writtenAt && l.writtenAt <= until && l.since <= fetch.Returned }); e.found() {
 		return e.under("__consumer_offsets can lose commits")
 	}
 	if fetch.Offset == model.NoOffset && fetch.Returned+index.ClockSkew(j.run.History.Faults)-since >= setup.Broker.OffsetsRetention {
@@ -279,8 +275,9 @@ func (j *Judge) offsetsPartition(group int32) model.PartitionID {
 	return model.NoPartition
 }
 
-// staleCommit is the witness that nothing could fence a commit: ZooKeeper never does, and a coordinator that has lost the later generation cannot.
-func (j *Judge) staleCommit(key finding.Key, commit *model.ConsumerOp) excuse {
+// staleCommit is the witness that nothing could fence a commit: ZooKeeper never does, and a coordinator
+// cannot if it has lost a later generation since the member was given the partition.
+func (j *Judge) staleCommit(key finding.Key, b finding.Breach) excuse {
 	if j.run.Setup.Groups[key.Group].Config.OffsetsInZooKeeper {
 		return excuse{Rule: promise.ZooKeeperCommit}
 	}
@@ -288,5 +285,5 @@ func (j *Judge) staleCommit(key finding.Key, commit *model.ConsumerOp) excuse {
 	if p == model.NoPartition {
 		return excuse{}
 	}
-	return j.lossWhere(p, func(l loss) bool { return l.since <= commit.Returned }).under("__consumer_offsets can lose commits")
+	return j.lossWhere(p, func(l loss) bool { return b.At <= l.since && l.since <= b.Op.Returned }).under("__consumer_offsets can lose commits")
 }

@@ -45,21 +45,20 @@ func (j *Judge) stuck(p model.PartitionID) excuse {
 
 func (j *Judge) whyStuck(p model.PartitionID) excuse {
 	l, last := j.log(p), j.decisionAt(p, model.Never)
-	var leader *model.ReplicaState
-	if i := slices.IndexFunc(l.replicas, func(r *model.ReplicaState) bool { return r.Leader }); i >= 0 {
-		leader = l.replicas[i]
-	}
+	leader := l.lastLeader()
 	behind := func(r *model.ReplicaState) bool { return r.LogEnd != leader.LogEnd || r.HighWatermark != leader.LogEnd }
 	unhealthy := leader == nil || len(last.ISR) < len(last.Replicas) || len(l.replicas) < len(last.Replicas) || slices.ContainsFunc(l.replicas, behind)
-	if e := j.everCorrupted(p); e.found() && (unhealthy || j.run.Own(p) && j.run.Final(p) == nil || j.damagedAtEnd(p)) {
-		return e
+	if j.run.Own(p) && j.run.Final(p) == nil {
+		if e := j.blockingDamage(p); e.found() {
+			return e
+		}
 	}
 	open := leader != nil && leader.LastStable < leader.HighWatermark
 	if (open || !j.run.Own(p)) && !j.switches.EffectiveMinISR && len(last.Replicas) < j.run.Config(p).MinInsyncReplicas {
 		return excuse{Rule: promise.TooFewReplicas}
 	}
 	if open {
-		if e := j.hanging(p); e.found() {
+		if e := j.hanging(leader); e.found() {
 			return e.then("and a hanging transaction pins the last stable offset")
 		}
 	}
@@ -75,8 +74,9 @@ func (j *Judge) whyStuck(p model.PartitionID) excuse {
 	return first(
 		func() excuse { return j.halts(p) },
 		func() excuse { return j.awaitsElection(last) },
+		func() excuse { return j.blockingDamage(p) },
 		func() excuse { return j.cannotFetch(p, leader) },
-		func() excuse { return j.cutIntoGap(p) },
+		func() excuse { return j.gapAtEnd(p) },
 	)
 }
 
@@ -86,6 +86,9 @@ func (j *Judge) cannotFetch(p model.PartitionID, leader *model.ReplicaState) exc
 		return excuse{}
 	}
 	for _, r := range j.log(p).replicas {
+		if e := j.inventedOffset(p, r.LogEnd-1); e.found() {
+			return e
+		}
 		if e := j.divergedAt(p, r.LogEnd-1, r.LogEnd); e.found() {
 			return e.then("and a follower that has diverged may never fetch again")
 		}
@@ -96,24 +99,24 @@ func (j *Judge) cannotFetch(p model.PartitionID, leader *model.ReplicaState) exc
 	return excuse{}
 }
 
-// cutIntoGap is the witness that the last leader had cut its log to an offset which follows a gap of compaction, and wrote nothing since.
-func (j *Judge) cutIntoGap(p model.PartitionID) excuse {
-	for _, e := range slices.Backward(j.log(p).events) {
-		if e.Kind != model.EventBecameLeader {
-			continue
-		}
-		if n := len(e.Spans); j.run.Config(p).Compact && (n == 0 || e.Spans[n-1].End < e.LogEnd) && j.run.Final(p) != nil && j.run.Final(p).LogEnd <= e.LogEnd {
-			return j.truncationFlaw().then("so nobody may get past a gap at the log's end until the next write")
-		}
-		break
+// gapAtEnd is the witness that the last leader's log ends in offsets that hold no batch, which no fetch gets past.
+func (j *Judge) gapAtEnd(p model.PartitionID) excuse {
+	leader := j.log(p).lastLeader()
+	if leader == nil || len(leader.Batches) > 0 && leader.Batches[len(leader.Batches)-1].Last+1 >= leader.LogEnd {
+		return excuse{}
 	}
-	return excuse{}
+	return first(
+		func() excuse { return j.holeAt(p, func(hole model.Span) bool { return hole.End >= leader.LogEnd }) },
+		func() excuse { return j.compactedThenCut(p, leader.LogEnd-1) },
+	).then("so nobody may get past a gap at the log's end until the next write")
 }
 
-// damagedAtEnd reports whether the last leader is a broker whose log a fault corrupted.
-func (j *Judge) damagedAtEnd(p model.PartitionID) bool {
-	leader := j.decisionAt(p, model.Never).Leader
-	return slices.ContainsFunc(j.log(p).corruptions, func(s *model.ClusterStep) bool { return s.Broker == leader })
+// lastLeader returns the leader's state at the end of the run, or nil.
+func (l *partitionLog) lastLeader() *model.ReplicaState {
+	if i := slices.IndexFunc(l.replicas, func(r *model.ReplicaState) bool { return r.Leader }); i >= 0 {
+		return l.replicas[i]
+	}
+	return nil
 }
 
 // halts is the witness that a broker of a partition keeps halting, because one of its followers is ahead of its leader.
@@ -146,7 +149,7 @@ func (j *Judge) awaitsElection(last *model.Decision) excuse {
 
 // stillWritten is the witness that a group which never catches up keeps writing its results, or their offsets, to a partition.
 func (j *Judge) stillWritten(p model.PartitionID) excuse {
-	if !slices.ContainsFunc(j.log(p).runs, func(run []*model.ClusterStep) bool { return j.late(run[len(run)-1].At) }) {
+	if !slices.ContainsFunc(j.log(p).writes, func(run []*model.ClusterStep) bool { return j.late(run[len(run)-1].At) }) {
 		return excuse{}
 	}
 	for g := range j.run.Setup.Groups {
@@ -210,13 +213,18 @@ func (j *Judge) whyGroupStuck(key finding.Key) excuse {
 	if j.promise.FetchesTimeOut(key.Group) {
 		return excuse{Rule: promise.TightTimeouts}
 	}
-	return first(func() excuse { return j.stoppedAt(key) }, func() excuse { return j.transactionStuck(group) })
+	if key.Partition != model.NoPartition {
+		if e := j.gapAtEnd(key.Partition); e.found() {
+			return e
+		}
+	}
+	return j.transactionStuck(group)
 }
 
 // transactionStuck is the witness that the coordinator of a group's output lost state. It may then go back to an older
-// producer epoch, whose markers the partitions refuse. The facts do not show such a refusal.
+// producer epoch, whose markers the partitions refuse.
 func (j *Judge) transactionStuck(group *model.GroupSetup) excuse {
-	if group.Output == nil {
+	if group.Output == nil || !j.markerRefused() {
 		return excuse{}
 	}
 	return j.coordinatorLoss(int32(*group.Output), func(loss) bool { return true }).then("so a transaction can never end")
@@ -240,17 +248,4 @@ func (j *Judge) memberKeepsFailing(g int32) excuse {
 		}
 	}
 	return excuse{}
-}
-
-// stoppedAt is the witness that a group stands before a hole at the end of a log, or beyond the end of a log that was cut.
-func (j *Judge) stoppedAt(key finding.Key) excuse {
-	if key.Partition == model.NoPartition {
-		return excuse{}
-	}
-	final := j.run.Final(key.Partition)
-	if final == nil {
-		return excuse{}
-	}
-	return j.holeAt(key.Partition, func(hole model.Span) bool { return hole.End >= final.LogEnd }).
-		then("so nobody may get past a gap at the log's end until the next write")
 }

@@ -82,6 +82,16 @@ func (j *Judge) brokenTransaction(id model.RecordID) excuse {
 	return e
 }
 
+// torn is the witness for a record that the final read lacks, although it has another of that transaction.
+func (j *Judge) torn(id model.RecordID) excuse {
+	why := j.causes.WhyLost(id)
+	// If the producer never asked to commit, it is the other record that is wrong, as an aborted read.
+	if why.Cause == model.CauseCommitUndone && j.run.Transaction(id).Outcome != model.Failed {
+		return j.wronglyAborted(id)
+	}
+	return first(func() excuse { return j.brokenTransaction(id) }, func() excuse { return j.lost(id, why) })
+}
+
 // brokenForRealClient is brokenTransaction for a real producer. The history does not list the records of its
 // transactions, so any loss after the record was sent will do, on its partition or on its coordinator's.
 func (j *Judge) brokenForRealClient(id model.RecordID) excuse {
@@ -187,37 +197,21 @@ func (j *Judge) transactionOvertaken(i int32) excuse {
 	return j.endedByLateMarker(i)
 }
 
-// endedByLateMarker is the witness that a partition got a marker while a transaction was open there, after a delay in the network.
+// endedByLateMarker is the witness that a partition got a marker for a transaction's producer, after a record of that
+// transaction and before its producer asked to end it. Markers go from broker to broker, so a broker must have been delayed.
 func (j *Judge) endedByLateMarker(i int32) excuse {
 	t := &j.run.History.Transactions[i]
-	for _, p := range j.partitionsOf(t) {
-		opened := j.openedAt(i, p)
-		for _, run := range j.log(p).runs {
-			for _, s := range run {
-				if s.Index < 0 && opened <= s.At && s.At <= t.Invoked {
-					// Markers go from broker to broker, so a delay of a client holds none back.
-					if fault := j.delayWhere(s.At, func(f *model.AppliedFault) bool { return causes.Strikes(f, model.NoBroker) }); fault != nil {
-						return excuse{promise.KAFKA17754, fault}
-					}
+	for _, id := range t.Records {
+		for _, r := range j.placementsOf(id) {
+			for _, marker := range j.markersEnding(r) {
+				fault := j.delayWhere(marker.At, func(f *model.AppliedFault) bool { return causes.Strikes(f, model.NoBroker) })
+				if fault != nil && marker.At <= t.Invoked {
+					return excuse{promise.KAFKA17754, fault}
 				}
 			}
 		}
 	}
 	return excuse{}
-}
-
-// openedAt returns when a leader first wrote a record of a transaction to a partition, or model.Never. The
-// markers of the transaction before it often arrive after it has begun, but before that write.
-func (j *Judge) openedAt(i int32, p model.PartitionID) time.Duration {
-	opened, f := model.Never, j.attemptFacts()
-	for _, id := range j.run.History.Transactions[i].Records {
-		for _, a := range j.attemptsOf(id) {
-			if j.run.History.Attempts[a].Partition == p && !f.refused[a] {
-				opened = min(opened, f.handledAt[a])
-			}
-		}
-	}
-	return opened
 }
 
 // delayAt returns the latest fault up to an instant that can hold a request back, or nil.
@@ -237,7 +231,8 @@ func (j *Judge) delayWhere(at time.Duration, matches func(*model.AppliedFault) b
 }
 
 // hanging is the witness that a transaction on a partition will never get its marker.
-func (j *Judge) hanging(p model.PartitionID) excuse {
+func (j *Judge) hanging(leader *model.ReplicaState) excuse {
+	p := leader.Partition
 	always := func(loss) bool { return true }
 	for i := range j.run.Setup.Producers {
 		producer := &j.run.Setup.Producers[i]
@@ -252,6 +247,10 @@ func (j *Judge) hanging(p model.PartitionID) excuse {
 	}
 	if e := j.lossWhere(p, always); e.found() {
 		return e.then("so a transaction could lose records or markers")
+	}
+	// A damaged header can hide a marker, or name a producer that will never send one.
+	if e := j.parsedDamage(p, leader.Broker, leader.LogEnd, model.Never); e.found() {
+		return e
 	}
 	if j.switches.VerifyTransactions {
 		return excuse{}

@@ -36,6 +36,14 @@ func (e excuse) then(effect string) excuse {
 	return e
 }
 
+// when keeps an excuse only if a further condition holds.
+func (e excuse) when(holds bool) excuse {
+	if holds {
+		return e
+	}
+	return excuse{}
+}
+
 // under puts an excuse for one of Kafka's other logs under a heading.
 func (e excuse) under(heading string) excuse {
 	if e.found() {
@@ -210,11 +218,11 @@ func (j *Judge) witness(key finding.Key, b finding.Breach) excuse {
 	case model.AnomalyReordered:
 		return j.reordered(key, b)
 	case model.AnomalyPrecommittedRead:
-		return j.endedEarly(b.Record)
+		return j.misread(b.Record, model.CommitMarker, b.At, j.endedEarly)
 	case model.AnomalyAbortedRead:
-		return j.brokenTransaction(b.Record)
+		return j.misread(b.Record, model.CommitMarker, b.At, j.brokenTransaction)
 	case model.AnomalyTornTransaction:
-		return first(func() excuse { return j.brokenTransaction(b.Record) }, func() excuse { return j.lost(b.Record, j.causes.WhyLost(b.Record)) })
+		return j.torn(b.Record)
 	case model.AnomalyReprocessed:
 		return j.reprocessed(key, b)
 	case model.AnomalyPollSkip:
@@ -222,7 +230,7 @@ func (j *Judge) witness(key finding.Key, b finding.Breach) excuse {
 	case model.AnomalyForgottenCommit:
 		return j.forgotten(key, b.Op)
 	case model.AnomalyStaleCommit:
-		return j.staleCommit(key, b.Op)
+		return j.staleCommit(key, b)
 	case model.AnomalyExpired:
 		return j.expired(key, b)
 	case model.AnomalyUnavailable:

@@ -29,6 +29,7 @@ func (l *Log) compact() {
 	}
 	l.probe(model.ProbeCompaction)
 	l.cleanedTo = l.segments[len(cleanable)].base
+	l.noteStep(model.StepCompacted, l.cleanedTo)
 	l.process.Tracef("%v is compacted below offset %d, to %d keys", l.name, l.cleanedTo, len(newest))
 	for _, s := range cleanable {
 		if data := l.cleaned(s, newest); len(data) != s.size {

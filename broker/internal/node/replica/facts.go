@@ -3,6 +3,7 @@ package replica
 import (
 	"github.com/kafkasim/kafkasim/broker/internal/node/log"
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
+	"github.com/kafkasim/kafkasim/broker/internal/wire/record"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -29,6 +30,7 @@ func (p *partition) noteAppend(part *wire.ProducePartition, acks model.Acks, at 
 	}
 	step := p.noteStep(kind)
 	step.First, step.End, step.Index, step.Acks = at.First, at.Last+1, part.Attempt-1, acks
+	noteContent(step, part.Batch)
 	if producer := part.Batch.Producer(); part.Attempt > 0 && !at.Duplicate {
 		p.m.recorder.Append(model.LeaderAppend{
 			At: p.m.process.Now(), Attempt: part.Attempt - 1, Epoch: p.state.LeaderEpoch, First: at.First,
@@ -38,10 +40,37 @@ func (p *partition) noteAppend(part *wire.ProducePartition, acks model.Acks, at 
 }
 
 func (m *Manager) noteRefusal(part *wire.ProducePartition, acks model.Acks) {
-	if m.image.TopicOf(part.Partition) != nil {
-		step := m.recorder.Step(m.process, model.StepRefused, part.Partition, m.id)
-		step.Index, step.Acks = part.Attempt-1, acks
+	m.noteBatch(model.StepRefused, part, acks)
+}
+
+func (m *Manager) noteReceipt(request *wire.ProduceRequest) {
+	if request.Acks == model.AcksNone {
+		for i := range request.Partitions {
+			m.noteBatch(model.StepReceived, &request.Partitions[i], request.Acks)
+		}
 	}
+}
+
+func (m *Manager) noteBatch(kind model.StepKind, part *wire.ProducePartition, acks model.Acks) {
+	if m.image.TopicOf(part.Partition) != nil {
+		step := m.recorder.Step(m.process, kind, part.Partition, m.id)
+		step.Index, step.Acks = part.Attempt-1, acks
+		noteContent(step, part.Batch)
+	}
+}
+
+func noteContent(step *model.ClusterStep, b record.Batch) {
+	switch {
+	case !b.Transactional():
+		return
+	case !b.Control():
+		step.Content = model.TransactionalRecords
+	case b.Marker().Commit:
+		step.Content = model.CommitMarker
+	default:
+		step.Content = model.AbortMarker
+	}
+	step.ProducerID = int64(b.Producer().ID)
 }
 
 func (p *partition) noteHighWatermark() {

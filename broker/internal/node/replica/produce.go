@@ -34,6 +34,7 @@ type commitWait struct {
 
 // Produce handles a produce request.
 func (m *Manager) Produce(request *wire.ProduceRequest, caller rpc.Caller) {
+	m.noteReceipt(request)
 	d := m.newProduce(request)
 	d.caller = caller
 	d.start()

@@ -1,0 +1,72 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// brokenCompaction is a replica's compaction that kept only records which the replica then cut off or lost.
+// The earlier records of their keys are gone from that replica, and no later record stands in for them.
+type brokenCompaction struct {
+	*model.ClusterStep
+	cut *model.ClusterEvent
+	excuse
+}
+
+func (j *Judge) brokenCompactions(p model.PartitionID) []brokenCompaction {
+	l := j.log(p)
+	if l.foundBroken {
+		return l.broken
+	}
+	l.foundBroken = true
+	for _, e := range l.events {
+		end := e.LogEnd
+		if e.Kind == model.EventTruncated {
+			end = e.To
+		} else if e.Kind != model.EventLoaded {
+			continue
+		}
+		for _, s := range slices.Backward(l.compactions) {
+			if s.Broker != e.Broker || s.At > e.At {
+				continue
+			}
+			if s.End > end {
+				l.broken = append(l.broken, brokenCompaction{s, e, j.whyCut(e, s.End-1).then("after compaction had removed earlier records of the same keys")})
+			}
+			break
+		}
+	}
+	return l.broken
+}
+
+// whyCut is the witness that a replica gave up a committed offset at one of its events.
+func (j *Judge) whyCut(e *model.ClusterEvent, offset model.Offset) excuse {
+	return first(
+		func() excuse { return j.lostAt(e.Partition, offset, committedRecord) },
+		func() excuse { return j.truncationFlaw().when(e.Kind == model.EventTruncated) },
+		func() excuse { return j.parsedDamage(e.Partition, e.Broker, offset, e.At) },
+	)
+}
+
+// compactedThenCut is the witness that a replica's compaction can have removed an offset, in favour of records that the replica then gave up.
+func (j *Judge) compactedThenCut(p model.PartitionID, offset model.Offset) excuse {
+	for _, c := range j.brokenCompactions(p) {
+		if offset < c.End && c.found() {
+			return c.excuse
+		}
+	}
+	return excuse{}
+}
+
+// compactedLosses returns the writes that such a compaction can have removed.
+func (j *Judge) compactedLosses(p model.PartitionID) (losses []loss) {
+	for _, c := range j.brokenCompactions(p) {
+		for s := range j.log(p).writes.all {
+			if s.First < c.End && s.At <= c.cut.At && c.found() {
+				losses = append(losses, loss{s.At, c.cut.At, c.excuse})
+			}
+		}
+	}
+	return losses
+}

@@ -1,0 +1,104 @@
+package witness
+
+import (
+	"slices"
+	"time"
+
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
+	"github.com/kafkasim/kafkasim/checkers/internal/promise"
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// damage is the batches of one replica that a fault corrupted. No reader gets past a damaged batch, so damage
+// can block a partition, but it changes what a log holds only once the replica parses its files again.
+type damage struct {
+	*model.ClusterStep
+	fault *model.AppliedFault
+	// parsedAt is when the replica next parsed its files, to start or to truncate. It is model.Never if it did not.
+	parsedAt time.Duration
+	// remains says that the batches were still in the replica's log at the end of the run.
+	remains bool
+}
+
+func (d *damage) covers(offset model.Offset) bool { return d.First <= offset && offset < d.End }
+
+// newDamage follows a corruption through the later events of its replica.
+func (j *Judge) newDamage(s *model.ClusterStep, l *partitionLog) damage {
+	d := damage{ClusterStep: s, fault: j.run.LastFault(index.BrokerTarget(s.Broker), s.At, s.At, model.Corrupt), parsedAt: model.Never, remains: true}
+	for _, e := range l.events {
+		if e.Broker != s.Broker || e.At < s.At {
+			continue
+		}
+		if e.Kind == model.EventLoaded || e.Kind == model.EventTruncated {
+			d.parsedAt = min(d.parsedAt, e.At)
+		}
+		if e.Kind == model.EventDeleted || e.Kind == model.EventLoaded && e.LogEnd <= s.First || e.Kind == model.EventTruncated && e.To <= s.First {
+			d.remains = false
+		}
+	}
+	return d
+}
+
+// damagedWhere is the witness that a fault did damage to a partition that matches.
+func (j *Judge) damagedWhere(p model.PartitionID, matches func(*damage) bool) excuse {
+	all := j.log(p).damages
+	for i := range all {
+		if d := &all[i]; d.fault != nil && matches(d) {
+			return excuse{promise.Corruption, d.fault}
+		}
+	}
+	return excuse{}
+}
+
+// damagedAt is the witness that a fault damaged the batch at one of some offsets, on any replica.
+func (j *Judge) damagedAt(p model.PartitionID, offsets ...model.Offset) excuse {
+	return j.damagedWhere(p, func(d *damage) bool { return slices.ContainsFunc(offsets, d.covers) })
+}
+
+// parsedDamage is the witness that a broker had, by an instant, parsed its log with damage at or below an offset.
+// The broker cuts its log there, or takes the damaged header's word for where the batch ends.
+func (j *Judge) parsedDamage(p model.PartitionID, broker model.BrokerID, offset model.Offset, by time.Duration) excuse {
+	return j.damagedWhere(p, func(d *damage) bool { return d.Broker == broker && d.First <= offset && d.parsedAt <= by })
+}
+
+// blockingDamage is the witness that the last leader's log still has damage. It also stops reads of somewhat
+// later offsets, since the leader finds an offset by walking the batches from an entry of its sparse index.
+func (j *Judge) blockingDamage(p model.PartitionID) excuse {
+	leader := j.decisionAt(p, model.Never).Leader
+	return j.damagedWhere(p, func(d *damage) bool { return d.Broker == leader && d.remains })
+}
+
+// inventedOffset is the witness that no leader wrote at an offset, which a damaged header claimed for its batch.
+func (j *Judge) inventedOffset(p model.PartitionID, offset model.Offset) excuse {
+	return j.damagedWhere(p, func(d *damage) bool {
+		return d.First <= offset && d.parsedAt != model.Never && (d.covers(offset) || len(j.writesAt(p, offset)) == 0)
+	})
+}
+
+// writtenPastInvented is the witness that a leader wrote an offset on top of a log end that a damaged header had invented.
+func (j *Judge) writtenPastInvented(p model.PartitionID, offset model.Offset) excuse {
+	for _, run := range j.log(p).writes {
+		if begin := run[0].First; begin > 0 && begin <= offset && len(j.writesAt(p, begin-1)) == 0 {
+			return j.inventedOffset(p, begin-1)
+		}
+	}
+	return excuse{}
+}
+
+// skippedAtLoad returns the writes that a coordinator passed over, or never reached, when it loaded a damaged log.
+func (j *Judge) skippedAtLoad(p model.PartitionID) (losses []loss) {
+	l := j.log(p)
+	for _, d := range l.damages {
+		for _, term := range l.events {
+			if term.Kind != model.EventBecameLeader || term.Broker != d.Broker || term.At < d.At || d.fault == nil || j.run.Own(p) {
+				continue
+			}
+			for s := range l.writes.all {
+				if s.End > d.First && s.At <= term.At {
+					losses = append(losses, loss{s.At, term.At, excuse{promise.Corruption, d.fault}})
+				}
+			}
+		}
+	}
+	return losses
+}
