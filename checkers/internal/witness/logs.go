@@ -190,6 +190,9 @@ func (j *Judge) ofLog(key finding.Key, b finding.Breach) excuse {
 		if !e.found() && len(j.writesAt(p, b.Offset)) == 1 {
 			e = first(func() excuse { return j.writtenAgainAfterDeletion(p, b.Offset) }, func() excuse { return j.takenForRetry(p, b.Offset) })
 		}
+		if !e.found() {
+			e = j.unreadable(p, b.Offset)
+		}
 		if !e.found() && j.sentTwiceByRealClient(p, b.Offset) {
 			e = j.byRealClient(key, b)
 		}

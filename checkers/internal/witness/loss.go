@@ -46,7 +46,7 @@ func (j *Judge) lost(id model.RecordID, why causes.Reason) excuse {
 			return e
 		}
 	}
-	return first(func() excuse { return j.mistaken(r) }, func() excuse { return j.unreadable(r) })
+	return first(func() excuse { return j.mistaken(r) }, func() excuse { return j.unreadable(r.Request.Partition, r.Offset) })
 }
 
 // compactedAway is the witness that a later record of a record's key was lost, or aborted after it had been committed.
@@ -71,9 +71,8 @@ func (j *Judge) mistaken(r causes.Placement) excuse {
 
 // unreadable is the witness for a record that the last leader held and the final read did not
 // return: it lies above a high watermark that is held back for good.
-func (j *Judge) unreadable(r causes.Placement) excuse {
-	p := r.Request.Partition
-	if final := j.run.Final(p); final == nil || r.Offset < final.LogEnd {
+func (j *Judge) unreadable(p model.PartitionID, offset model.Offset) excuse {
+	if final := j.run.Final(p); final == nil || offset < final.LogEnd {
 		return excuse{}
 	}
 	return j.stuck(p).then("so the high watermark stays below records that were acknowledged")

@@ -110,8 +110,7 @@ func (l *Log) Read(from, limit model.Offset, maxBytes model.Bytes, atLeastOne bo
 			return nil, wire.CorruptMessage
 		}
 		size := 0
-		// After logs have diverged, a high watermark can lie inside a batch. Only a damaged header reaches past the log's end.
-		for b := first; b != nil && (b.LastOffset() < limit || limit == l.end && b.BaseOffset() < limit); b = data[size:].First() {
+		for b := first; b != nil && below(b, limit); b = data[size:].First() {
 			if model.Bytes(size+len(b)) > maxBytes && (size > 0 || !atLeastOne) {
 				break
 			}
@@ -122,6 +121,12 @@ func (l *Log) Read(from, limit model.Offset, maxBytes model.Bytes, atLeastOne bo
 		return data[:size:size], wire.None
 	}
 	return nil, wire.None
+}
+
+// below reports whether a batch lies below an offset. After logs have diverged, a high watermark can lie inside
+// a batch. Kafka limits a read by its position in the file, so damage to a batch's last offset does not hide the batch.
+func below(b record.Batch, limit model.Offset) bool {
+	return b.LastOffset() < limit || b.BaseOffset() < limit && !b.Intact()
 }
 
 // InClosedSegment reports whether a read from an offset cannot grow by waiting.
