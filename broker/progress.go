@@ -109,7 +109,7 @@ func (p *progress) producersAdvanced() bool {
 // groupsAdvanced reports whether a group has received or processed a record, or caught up, for the first time.
 func (p *progress) groupsAdvanced() (some bool) {
 	h, advanced := p.History(), make([]bool, len(p.setup.Groups))
-	drained := p.Drained() // until then, retries may add copies for ever
+	sentAll := p.sentAll() // until then, retries may add copies for ever
 	take := func(group int32, id model.RecordID, s step) {
 		if int(group) < len(advanced) && p.takeStep(group, id, s) {
 			advanced[group] = true
@@ -121,7 +121,7 @@ func (p *progress) groupsAdvanced() (some bool) {
 			take(op.Group, e.Record, received)
 			// Retries can leave a long run of copies in a log, and to work through those is progress too.
 			if int(op.Group) < len(advanced) && e.Record >= 0 && int(e.Record) < len(h.Sends) && p.scheduled(&h.Sends[e.Record]) &&
-				drained && p.reach(measure{groupPosition, op.Partition, int(op.Group)}, int64(e.Offset)+1) {
+				sentAll && p.reach(measure{groupPosition, op.Partition, int(op.Group)}, int64(e.Offset)+1) {
 				advanced[op.Group] = true
 			}
 		}

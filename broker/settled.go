@@ -32,10 +32,13 @@ func (c *Cluster) Ready() error {
 // Drained reports whether producers and the operator have nothing more to send, and
 // nothing on its way: a stalled connection may yet deliver what acks=0 wrote to it.
 func (c *Cluster) Drained() bool {
-	return (c.operator == nil || c.operator.pending == 0) &&
-		!slices.ContainsFunc(c.producers, func(host producerHost) bool {
-			return host.latest != nil && !host.latest.Drained() || host.machine.Sending(writes)
-		})
+	return (c.operator == nil || c.operator.pending == 0) && c.sentAll() &&
+		!slices.ContainsFunc(c.producers, func(host producerHost) bool { return host.machine.Sending(writes) })
+}
+
+// sentAll reports whether the producers will make no more requests. Those that they gave up on may still be queued at a broker.
+func (c *Cluster) sentAll() bool {
+	return !slices.ContainsFunc(c.producers, func(host producerHost) bool { return host.latest != nil && !host.latest.Drained() })
 }
 
 // writes reports whether a request can still change a topic. Reads go on for ever, so

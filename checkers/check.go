@@ -18,6 +18,7 @@ import (
 	"github.com/kafkasim/kafkasim/checkers/internal/invariants"
 	"github.com/kafkasim/kafkasim/checkers/internal/linear"
 	"github.com/kafkasim/kafkasim/checkers/internal/metrics"
+	"github.com/kafkasim/kafkasim/checkers/internal/promise"
 	"github.com/kafkasim/kafkasim/checkers/internal/records"
 	"github.com/kafkasim/kafkasim/checkers/internal/replicas"
 	"github.com/kafkasim/kafkasim/checkers/internal/stories"
@@ -100,12 +101,13 @@ func Check(run Run, opts Options) Report {
 
 // checker is the state of one call of [Check].
 type checker struct {
-	run    *index.Run
-	facts  *model.Facts
-	opts   Options
-	limits linear.Limits
-	found  finding.Set
-	doubt  string // the first reason not to trust a pass
+	run      *index.Run
+	facts    *model.Facts
+	opts     Options
+	limits   linear.Limits
+	found    finding.Set
+	promised *promise.Promise
+	doubt    string // the first reason not to trust a pass
 
 	witnesses       []model.Witness
 	notLinearizable []model.PartitionID
@@ -125,7 +127,7 @@ func (c *checker) checkInvariants() {
 		return
 	}
 	c.noteUnchecked("A fault corrupted %s, so brokers' steps there were checked only until then, and consumers' not at all.",
-		invariants.Check(c.run, c.facts, &c.found))
+		invariants.Check(c.run, c.facts, func() bool { return c.promise().Unstable() }, &c.found))
 	c.noteUnchecked("Linearizability was checked only up to the first breach in %s.", c.notLinearizable)
 	if slices.ContainsFunc(c.run.Setup.Groups, func(g model.GroupSetup) bool { return g.Real }) {
 		c.unchecked = append(c.unchecked, "The positions and commits of real consumers were not checked step by step, since the wire does not show them.")

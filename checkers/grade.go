@@ -21,11 +21,7 @@ func (c *checker) grade(analysis *causes.Analysis) []model.Anomaly {
 		return anomalies
 	}
 	setup, history := c.run.Setup, c.run.History
-	var settled time.Duration
-	for i := range history.FinalReads {
-		settled = max(settled, history.FinalReads[i].Invoked)
-	}
-	promised := promise.New(setup, history.Partitions, history.Faults, settled)
+	promised := c.promise()
 	var judge *witness.Judge
 	if c.hasSteps() {
 		judge = witness.New(analysis, promised)
@@ -53,6 +49,18 @@ func (c *checker) grade(analysis *causes.Analysis) []model.Anomaly {
 		}
 	}
 	return anomalies
+}
+
+// promise works out the run's promise when it is first needed, which in most runs is never.
+func (c *checker) promise() *promise.Promise {
+	if history := c.run.History; c.promised == nil {
+		var settled time.Duration
+		for i := range history.FinalReads {
+			settled = max(settled, history.FinalReads[i].Invoked)
+		}
+		c.promised = promise.New(c.run.Setup, history.Partitions, history.Faults, settled)
+	}
+	return c.promised
 }
 
 // applyGrade permits an anomaly only if every breach has an excuse. Otherwise its proof is the breaches that have none.

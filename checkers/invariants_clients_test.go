@@ -31,7 +31,7 @@ func TestInvariantsOfSequences(t *testing.T) {
 }
 
 func TestInvariantsOfRetries(t *testing.T) {
-	const needless, timeout = model.AnomalyNeedlessRetry, "REQUEST_TIMED_OUT"
+	const needless, timeout, outOfOrder = model.AnomalyNeedlessRetry, "REQUEST_TIMED_OUT", "OUT_OF_ORDER_SEQUENCE_NUMBER"
 	// retry sends a record twice, and returns the first attempt.
 	retry := func(c *cluster, failure string, epoch int16) *model.Attempt {
 		c.send(refused(), try{model.Unknown, model.NoOffset, epoch})
@@ -52,7 +52,24 @@ func TestInvariantsOfRetries(t *testing.T) {
 			retry(c, either(bad, timeout, "MESSAGE_TOO_LARGE"), 0)
 		}},
 		{"a bump after a timeout", needless, "raised its epoch to 1", func(c *cluster, bad bool) {
-			retry(c, either(bad, timeout, "OUT_OF_ORDER_SEQUENCE_NUMBER"), 1)
+			retry(c, either(bad, timeout, outOfOrder), 1)
+		}},
+		{"a bump for a batch that only overtook another", needless, "raised its epoch to 1", func(c *cluster, bad bool) {
+			c.produce(1)
+			c.send(refused(), try{model.Unknown, model.NoOffset, 1})
+			c.History.Attempts[1].Error = outOfOrder
+			c.History.Sends[0].Returned += either(bad, time.Second, 0)
+		}},
+		{"no bump although nothing can fill the gap", needless, "again in the same epoch", func(c *cluster, bad bool) {
+			c.produce(1)
+			c.send(refused(), try{model.Unknown, model.NoOffset, either[int16](bad, 0, 1)})
+			c.History.Attempts[1].Error = outOfOrder
+		}},
+		{"no bump after the batch before timed out", needless, "again in the same epoch", func(c *cluster, bad bool) {
+			c.send(timedOut())
+			c.send(refused(), timedOut())
+			c.History.Attempts[1].Error = outOfOrder
+			c.History.Failures = []model.Failure{{Cause: either(bad, model.CauseDeliveryTimeout, timeout), Records: []model.RecordID{0}}}
 		}},
 		{"two bumps for one batch given up", needless, "raised its epoch to 2", func(c *cluster, bad bool) {
 			c.send(timedOut())
@@ -192,6 +209,34 @@ func TestInvariantsOfWhenACommitIsDue(t *testing.T) {
 				c.step(1, model.OpCommit, 1)
 			}
 			c.step(1, model.OpRevoke, model.NoOffset)
+		}},
+	})
+}
+
+func TestInvariantsOfCoordinators(t *testing.T) {
+	rebalance := func(c *cluster, generation, members int32) {
+		c.coordinate(model.GroupEvent{Kind: model.GroupRebalanced, Generation: generation, Members: members})
+	}
+	expire := func(c *cluster, after time.Duration) {
+		c.Setup.Release.Protocol.OffsetsOutliveCommit = true
+		c.now += after
+		c.coordinate(model.GroupEvent{Kind: model.GroupOffsetExpired})
+	}
+	checkInvariants(t, []invariant{
+		{"a generation that the log holds", model.AnomalyGenerationReused, "its log holds generation 4", func(c *cluster, bad bool) {
+			c.produce(1)
+			c.coordinate(model.GroupEvent{Kind: model.GroupStored, Generation: 4, Members: 1})
+			c.elect(2, model.ElectedFromISR, 2, 3)
+			rebalance(c, either[int32](bad, 4, 5), 1)
+		}},
+		{"offsets of a live group", model.AnomalyEarlyDeletion, "had not been empty", func(c *cluster, bad bool) {
+			rebalance(c, 1, 0)
+			rebalance(c, 2, either[int32](bad, 1, 0))
+			expire(c, c.Setup.Broker.OffsetsRetention)
+		}},
+		{"offsets of a group that has just emptied", model.AnomalyEarlyDeletion, "had not been empty", func(c *cluster, bad bool) {
+			rebalance(c, 1, 0)
+			expire(c, c.Setup.Broker.OffsetsRetention-either(bad, time.Second, 0))
 		}},
 	})
 }

@@ -82,13 +82,14 @@ func TestInvariantsOfAcknowledgements(t *testing.T) {
 			c.write()
 		}},
 		{"a commit with too small an ISR", model.AnomalyBelowMinISR, "raised the high watermark", func(c *cluster, bad bool) {
+			c.withoutELR()
 			c.Setup.Release.Protocol.FrozenHighWatermark = bad
 			c.write()
 			c.setISR(1)
 			c.commit()
 		}},
 		{"too few copies", model.AnomalyBelowMinISR, "fewer replicas than min.insync.replicas held", func(c *cluster, bad bool) {
-			c.Setup.Release.Protocol.FrozenHighWatermark = false
+			c.withoutELR()
 			c.write()
 			c.replicate(either(bad, nil, brokers{2})...)
 			c.setISR(1)
@@ -109,7 +110,8 @@ func TestInvariantsOfTheHighWatermark(t *testing.T) {
 		{"past a member of the ELR", model.AnomalyWatermarkAhead, lacks, func(c *cluster, bad bool) {
 			c.Setup.Release.Protocol.FrozenHighWatermark = false
 			c.write()
-			c.setISR(1).ELR = either(bad, brokers{3}, nil)
+			c.replicate(either(bad, brokers{2}, brokers{2, 3})...)
+			c.setISR(1)
 			c.commit()
 		}},
 		{"past a member that the leader has not heard of", model.AnomalyWatermarkAhead, lacks, func(c *cluster, bad bool) {
@@ -163,10 +165,26 @@ func TestInvariantsOfDecisions(t *testing.T) {
 			c.setISR(1).ELR = either(bad, brokers{3}, brokers{2})
 		}},
 		{"an ELR beside enough replicas", illegal, "can move without the ELR", func(c *cluster, bad bool) {
-			c.setISR(either(bad, brokers{1, 2}, brokers{1})...).ELR = brokers{3}
+			c.setISR(1, 2).ELR = either(bad, brokers{3}, nil)
+		}},
+		{"a replica left out of the ELR", illegal, "did not enter it", func(c *cluster, bad bool) {
+			c.setISR(1).ELR = either(bad, brokers{2}, brokers{2, 3})
+		}},
+		{"out of the ELR after a clean shutdown", illegal, "left the ELR", func(c *cluster, bad bool) {
+			c.setISR(1)
+			c.strike(model.Stop, 3)
+			if bad {
+				c.take(model.StepCleanShutdown, 3)
+			}
+			c.setISR(1).ELR = brokers{2}
+		}},
+		{"an empty ISR without an ELR", illegal, "the last member of an ISR stays", func(c *cluster, bad bool) {
+			c.withoutELR()
+			c.Setup.Release.Protocol.KeepLastInISR = true
+			c.elect(model.NoBroker, model.ElectedNobody, either(bad, nil, brokers{1})...)
 		}},
 		{"eligible after a crash", illegal, "registered after an unclean shutdown", func(c *cluster, bad bool) {
-			c.setISR(1).ELR = brokers{3}
+			c.setISR(1)
 			if !bad {
 				c.take(model.StepCleanShutdown, 3)
 			}
@@ -180,6 +198,32 @@ func TestInvariantsOfDecisions(t *testing.T) {
 	})
 }
 
+// crashAll kills every broker, and leaves the partition with no leader and this ELR.
+func (c *cluster) crashAll(elr brokers) {
+	c.elect(model.NoBroker, model.ElectedNobody)
+	for _, id := range (brokers{1, 2, 3}) {
+		c.strike(model.Kill, int(id))
+	}
+	c.setISR().ELR = elr
+}
+
+func TestInvariantsOfLag(t *testing.T) {
+	// stall has broker 3 hold a record back for some multiple of the limit, and then leave the ISR.
+	stall := func(c *cluster, limits time.Duration) {
+		c.write()
+		c.replicate(2)
+		c.now += limits * c.Setup.Broker.ReplicaLagTimeMax
+		c.setISR(1, 2)
+	}
+	checkInvariants(t, []invariant{
+		{"for too long", model.AnomalyLateISRShrink, "for broker 3", func(c *cluster, bad bool) { stall(c, either[time.Duration](bad, 3, 2)) }},
+		{"unless the leader met a fault", model.AnomalyLateISRShrink, "for broker 3", func(c *cluster, bad bool) {
+			c.strike(model.Isolate, either(bad, 3, 1))
+			stall(c, 3)
+		}},
+	})
+}
+
 func TestInvariantsOfElections(t *testing.T) {
 	const illegal = model.AnomalyIllegalElection
 	checkInvariants(t, []invariant{
@@ -188,29 +232,40 @@ func TestInvariantsOfElections(t *testing.T) {
 			c.elect(2, model.ElectedFromISR, 2, 3)
 		}},
 		{"from outside the ELR", illegal, "was not in the ELR", func(c *cluster, bad bool) {
-			c.setISR(1).ELR = either(bad, brokers{3}, brokers{2})
+			c.setISR(1, either[model.BrokerID](bad, 3, 2))
+			c.setISR(1)
 			c.elect(2, model.ElectedFromELR, 2)
 		}},
 		{"of another than the last known leader", illegal, "not the last known one", func(c *cluster, bad bool) {
-			c.elect(model.NoBroker, model.ElectedNobody)
+			c.crashAll(nil)
 			leader := either[model.BrokerID](bad, 2, 1)
 			c.elect(leader, model.ElectedLastKnown, leader)
 		}},
 		{"of the last known leader before the ELR", illegal, "other replicas were eligible", func(c *cluster, bad bool) {
-			c.elect(model.NoBroker, model.ElectedNobody).ELR = either(bad, brokers{2, 3}, nil)
+			c.crashAll(either(bad, brokers{2, 3}, nil))
 			c.elect(1, model.ElectedLastKnown, 1)
 		}},
 		{"unclean, while that is off", illegal, "unclean.leader.election.enable is off", func(c *cluster, bad bool) {
 			c.topic().UncleanLeaderElection = !bad
+			c.withoutELR()
 			c.setISR(1)
 			c.take(model.StepInactive, 1)
 			c.elect(2, model.ElectedUnclean, 2)
 		}},
-		{"unclean, while the ISR lives", illegal, "a member of the ISR was alive", func(c *cluster, bad bool) {
+		{"unclean, while the ISR lives", illegal, "a member of the ISR or the ELR was alive", func(c *cluster, bad bool) {
+			c.withoutELR()
 			c.topic().UncleanLeaderElection = true
 			c.setISR(1)
 			c.take(either(bad, model.StepActive, model.StepInactive), 1)
 			c.elect(2, model.ElectedUnclean, 2)
+		}},
+		{"unclean, while the ELR lives", illegal, "a member of the ISR or the ELR was alive", func(c *cluster, bad bool) {
+			c.topic().UncleanLeaderElection = true
+			c.setISR(1, 3)
+			c.setISR(1)
+			c.take(model.StepInactive, 1)
+			c.take(either(bad, model.StepActive, model.StepInactive), 3)
+			c.elect(2, model.ElectedUnclean, 2).ELR = nil
 		}},
 		{"of no kind", illegal, "no kind of election", func(c *cluster, bad bool) {
 			c.elect(2, either(bad, model.ElectedAtCreation, model.ElectedFromISR), 2, 3)

@@ -52,11 +52,15 @@ func (c *cluster) latest() model.Decision {
 	return model.Decision{Epoch: model.NoEpoch}
 }
 
-// setISR adds a decision that keeps the leader and leaves the ELR empty.
+// setISR adds a decision that keeps the leader. Those who leave too small an ISR enter the ELR, if the cluster has one.
 func (c *cluster) setISR(isr ...model.BrokerID) *model.Decision {
 	f, d := c.Facts, c.latest()
 	c.take(model.StepDecision, model.NoBroker).Index = int32(len(f.Decisions))
+	eligible := slices.DeleteFunc(slices.Concat(d.ISR, d.ELR), func(id model.BrokerID) bool { return slices.Contains(isr, id) })
 	d.At, d.Replicas, d.ISR, d.ELR = c.now, brokers{1, 2, 3}, isr, nil
+	if c.Setup.Broker.EligibleLeaderReplicas && len(isr) < c.topic().MinInsyncReplicas {
+		d.ELR = eligible
+	}
 	f.Decisions = append(f.Decisions, d)
 	return &f.Decisions[len(f.Decisions)-1]
 }
@@ -152,4 +156,16 @@ func (c *cluster) consume(offset model.Offset) {
 
 func (c *cluster) memberEvent(kind model.MemberEventKind) {
 	c.Facts.MemberEvents = append(c.Facts.MemberEvents, model.MemberEvent{At: c.tick(), Kind: kind, Member: 1, Ops: int32(len(c.History.ConsumerOps))})
+}
+
+// withoutELR makes it a cluster before KIP-966.
+func (c *cluster) withoutELR() {
+	c.Setup.Broker.EligibleLeaderReplicas, c.Setup.Release.Protocol.FrozenHighWatermark = false, false
+}
+
+// coordinate adds a step of the group's coordinator, which leads the story's one partition.
+func (c *cluster) coordinate(e model.GroupEvent) {
+	c.take(model.StepGroupEvent, c.latest().Leader).Index = int32(len(c.Facts.GroupEvents))
+	e.At = c.now
+	c.Facts.GroupEvents = append(c.Facts.GroupEvents, e)
 }

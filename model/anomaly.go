@@ -120,13 +120,15 @@ const (
 	AnomalyBelowMinISR AnomalyKind = "below-min-isr"
 	// AnomalyEarlyISRJoin is a replica that joined the ISR before it had caught up.
 	AnomalyEarlyISRJoin AnomalyKind = "early-isr-join"
+	// AnomalyLateISRShrink is a follower that held the high watermark back for far longer than replica.lag.time.max.ms.
+	AnomalyLateISRShrink AnomalyKind = "late-isr-shrink"
 	// AnomalyIllegalElection is a leader, or a candidate, that the rules of election do not allow.
 	AnomalyIllegalElection AnomalyKind = "illegal-election"
 	// AnomalyNeedlessTruncation is a follower's cut of a record that its leader has.
 	AnomalyNeedlessTruncation AnomalyKind = "needless-truncation"
 	// AnomalyRecoveryLoss is a replica that started without a record that no fault had taken.
 	AnomalyRecoveryLoss AnomalyKind = "recovery-loss"
-	// AnomalyEarlyDeletion is a deletion that the topic's retention does not allow.
+	// AnomalyEarlyDeletion is a deletion that the retention of a topic, or of a group's offsets, does not allow.
 	AnomalyEarlyDeletion AnomalyKind = "early-deletion"
 	// AnomalySequenceBroken is a batch that was appended twice, or out of its producer's sequence.
 	AnomalySequenceBroken AnomalyKind = "sequence-broken"
@@ -136,6 +138,8 @@ const (
 	AnomalyUncommittedRead AnomalyKind = "uncommitted-read"
 	// AnomalyWrongPosition is a consumer's reset or other move without a reason.
 	AnomalyWrongPosition AnomalyKind = "wrong-position"
+	// AnomalyGenerationReused is a group's generation that is no higher than one which its coordinator's log holds.
+	AnomalyGenerationReused AnomalyKind = "generation-reused"
 	// AnomalyCommitAhead is a commit that covers a record which the group's settings say it must not cover yet.
 	AnomalyCommitAhead AnomalyKind = "commit-ahead"
 	// AnomalyCommitOverdue is a commit that is later, or lower, than the group's settings allow.
@@ -153,8 +157,8 @@ func AnomalyKinds() []AnomalyKind {
 		AnomalySkipped, AnomalyReprocessed, AnomalyExpired,
 		AnomalyTwoLeaders, AnomalyReplicasDiverged, AnomalyISRBehind, AnomalyWatermarkPastEnd,
 		AnomalyLeaderBehind, AnomalyCommittedTruncated,
-		AnomalyEarlyAck, AnomalyWatermarkAhead, AnomalyBelowMinISR, AnomalyEarlyISRJoin, AnomalyIllegalElection,
+		AnomalyEarlyAck, AnomalyWatermarkAhead, AnomalyBelowMinISR, AnomalyEarlyISRJoin, AnomalyLateISRShrink, AnomalyIllegalElection,
 		AnomalyNeedlessTruncation, AnomalyRecoveryLoss, AnomalyEarlyDeletion, AnomalySequenceBroken, AnomalyNeedlessRetry,
-		AnomalyUncommittedRead, AnomalyWrongPosition, AnomalyCommitAhead, AnomalyCommitOverdue,
+		AnomalyUncommittedRead, AnomalyWrongPosition, AnomalyGenerationReused, AnomalyCommitAhead, AnomalyCommitOverdue,
 	}
 }

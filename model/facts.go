@@ -14,6 +14,7 @@ type Facts struct {
 	// excuse. A run without Steps is graded by the rules alone.
 	Steps        []ClusterStep // in the order that they happened
 	Decisions    []Decision    // likewise
+	GroupEvents  []GroupEvent  // likewise
 	MemberEvents []MemberEvent // likewise, of simulated consumers
 }
 

@@ -43,6 +43,8 @@ const (
 	StepEvent StepKind = iota + 1
 	// StepDecision places [Facts.Decisions][Index] among the steps.
 	StepDecision
+	// StepGroupEvent places [Facts.GroupEvents][Index] among the steps. Partition is the group's in __consumer_offsets.
+	StepGroupEvent
 
 	// StepRegistered is the controller's registration of a new start of Broker, which is fenced at first.
 	StepRegistered
@@ -81,6 +83,8 @@ const (
 	// StepCorrupted is a fault's damage to the batches of a replica from First to below End.
 	StepCorrupted
 
+	// StepReplayed is a coordinator rebuilding its state from the log of a partition that it has come to lead.
+	StepReplayed
 	// StepEndTransaction is a coordinator's decision on a request to end [History.Transactions][Index].
 	StepEndTransaction
 )
@@ -96,12 +100,36 @@ type Decision struct {
 	Replicas, ISR, ELR []BrokerID
 }
 
+// GroupEvent is a step of a group's coordinator.
+// It is exported only to wire kafkasim's packages together.
+type GroupEvent struct {
+	At                         time.Duration
+	Kind                       GroupEventKind
+	Group, Generation, Members int32
+	Offset                     Offset // in __consumer_offsets, for [GroupStored]
+}
+
+// GroupEventKind is a kind of [GroupEvent].
+// It is exported only to wire kafkasim's packages together.
+type GroupEventKind uint8
+
+// The kinds of group event.
+const (
+	// GroupRebalanced is the start of a generation.
+	GroupRebalanced GroupEventKind = iota + 1
+	// GroupStored says that the record of the generation's members and their assignments is committed.
+	GroupStored
+	// GroupOffsetExpired is the deletion of one of the group's offsets, for its age.
+	GroupOffsetExpired
+)
+
 // MemberEvent is a change in a consumer that its polls and commits do not show.
 // It is exported only to wire kafkasim's packages together.
 type MemberEvent struct {
 	At            time.Duration
 	Kind          MemberEventKind
 	Group, Member int32
+	Generation    int32 // the one that the member takes itself to be in, or -1
 	Ops           int32 // how many of [History.ConsumerOps] came before it
 }
 

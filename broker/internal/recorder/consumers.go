@@ -5,6 +5,7 @@ import (
 
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/model"
+	"github.com/kafkasim/kafkasim/sim"
 )
 
 // Member is one member of one of the setup's groups.
@@ -20,11 +21,25 @@ func (r *Recorder) ConsumerOp(by Member, op model.ConsumerOp) {
 }
 
 // MemberEvent adds a change in a member that its steps do not show.
-func (r *Recorder) MemberEvent(by Member, kind model.MemberEventKind, at time.Duration) {
+func (r *Recorder) MemberEvent(by Member, kind model.MemberEventKind, generation wire.Generation, at time.Duration) {
 	facts := r.out.Facts
 	facts.MemberEvents = append(facts.MemberEvents, model.MemberEvent{
-		At: at, Kind: kind, Group: by.Group, Member: by.Number, Ops: int32(len(r.out.History.ConsumerOps)),
+		At: at, Kind: kind, Group: by.Group, Member: by.Number, Generation: int32(generation), Ops: int32(len(r.out.History.ConsumerOps)),
 	})
+}
+
+// GroupEvent adds a step of the broker that coordinates a group from a partition, or with model.NoPartition a step of
+// the stand-in for ZooKeeper. It leaves out groups that the setup lacks.
+func (r *Recorder) GroupEvent(p *sim.Process, partition model.PartitionID, broker model.BrokerID, name string, e model.GroupEvent) {
+	group, known := r.groups[name]
+	if !known || !p.Alive() {
+		return
+	}
+	facts := r.out.Facts
+	if e.At, e.Group = p.Now(), group; partition != model.NoPartition {
+		r.addStep(e.At, model.StepGroupEvent, partition, broker).Index = int32(len(facts.GroupEvents))
+	}
+	facts.GroupEvents = append(facts.GroupEvents, e)
 }
 
 // CommitID is the place where the offsets of one commit are filed.

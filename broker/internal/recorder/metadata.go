@@ -32,7 +32,7 @@ func (r *Recorder) listNewPartitions() {
 // GroupName lists one of the setup's groups under the partition that holds its offsets.
 func (r *Recorder) GroupName(group int, name string) {
 	p := &r.out.History.Partitions[r.out.Metadata.OffsetsPartition(name)]
-	p.Groups = append(p.Groups, group)
+	p.Groups, r.groups[name] = append(p.Groups, group), int32(group)
 }
 
 // TransactionalID lists one of the setup's producers under the partition that holds the state of an id that it uses.

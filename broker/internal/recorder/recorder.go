@@ -25,13 +25,16 @@ type Output struct {
 }
 
 // Recorder writes down what happens in one run.
-type Recorder struct{ out *Output }
+type Recorder struct {
+	out    *Output
+	groups map[string]int32 // the place in the setup of each group, by its name in the cluster
+}
 
 // New returns the recorder of a cluster whose metadata begins with a snapshot. It fills in the parts of out that are nil.
 func New(out *Output, snapshot []metadata.Record) *Recorder {
 	out.History, out.Facts = cmp.Or(out.History, &model.History{}), cmp.Or(out.Facts, &model.Facts{})
 	out.Metadata = cmp.Or(out.Metadata, &metadata.Image{})
-	r := &Recorder{out}
+	r := &Recorder{out: out, groups: map[string]int32{}}
 	out.Metadata.Load(snapshot)
 	r.listNewPartitions()
 	return r

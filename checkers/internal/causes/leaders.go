@@ -107,16 +107,24 @@ func (an *Analysis) indexAppends() {
 		for nth, id := range h.Attempts[write.Attempt].Records {
 			// A deposed leader may write a record at the very offset that its successor acknowledges.
 			match := h.Sends[id].Offset == write.First+model.Offset(nth)
-			if !acked[id] || match && h.Attempts[write.Attempt].Outcome == model.Acked {
+			if !acked[id] || match && an.outranks(&write, &an.Facts.Appends[an.appendOf[id]-1]) {
 				an.appendOf[id], acked[id] = int32(i)+1, match
 			}
 		}
 	}
 }
 
-// in reports whether a replica held the record at one of its events.
-func (r Placement) in(e *model.ClusterEvent) bool {
-	return e.At >= r.At && slices.ContainsFunc(e.Spans, func(s model.Span) bool {
+// outranks reports whether a write, rather than an earlier one at the same offset, is the one that was acknowledged.
+// Neither attempt has the answer if it went to a retry that the leader took for a duplicate.
+func (an *Analysis) outranks(write, earlier *model.LeaderAppend) bool {
+	attempts := an.Run.History.Attempts
+	return attempts[write.Attempt].Outcome == model.Acked || attempts[earlier.Attempt].Outcome != model.Acked && write.Epoch > earlier.Epoch
+}
+
+// In reports whether a replica held the record at one of its events.
+func (r Placement) In(e *model.ClusterEvent) bool {
+	// A damaged header can stretch a span past the log end.
+	return e.At >= r.At && r.Offset < e.LogEnd && slices.ContainsFunc(e.Spans, func(s model.Span) bool {
 		return s.Epoch == r.Epoch && r.within(s)
 	})
 }
@@ -161,7 +169,7 @@ func (l *Leaders) lackingLeader(r Placement, writtenIn int, cleanable bool) *mod
 	var lacking *model.ClusterEvent
 	for _, term := range l.terms[writtenIn+1:] {
 		switch {
-		case r.in(term):
+		case r.In(term):
 			lacking = nil
 		case cleanable && l.passedOver(r, term):
 		case term.Epoch == r.Epoch:
@@ -177,7 +185,7 @@ func (l *Leaders) lackingLeader(r Placement, writtenIn int, cleanable bool) *mod
 // leader can have the record again, where replicas have diverged.
 func (l *Leaders) servedWithout(r Placement, writtenIn int, final *model.FinalRead) *model.ClusterEvent {
 	for _, term := range l.terms[writtenIn+1:] {
-		if final == nil || term.At > final.Returned || r.in(term) || l.cleaned(r, term) {
+		if final == nil || term.At > final.Returned || r.In(term) || l.cleaned(r, term) {
 			continue
 		}
 		if !slices.ContainsFunc(l.Replicas[term.Broker], func(e *model.ClusterEvent) bool {
@@ -195,10 +203,10 @@ func (l *Leaders) LastHeld(r Placement, broker model.BrokerID, before time.Durat
 		if held != nil && next == nil {
 			next = e
 		}
-		if e.At > before || e.At >= r.At && e.Kind == model.EventBecameLeader && e.Epoch == r.Epoch && !r.in(e) {
+		if e.At > before || e.At >= r.At && e.Kind == model.EventBecameLeader && e.Epoch == r.Epoch && !r.In(e) {
 			break
 		}
-		if r.in(e) {
+		if r.In(e) {
 			held, next = e, nil
 		}
 	}
@@ -217,7 +225,7 @@ func (l *Leaders) lastCleaned(r Placement, broker model.BrokerID, before time.Du
 		}
 		if l.cleaned(r, e) {
 			cleaned, next = e, nil
-		} else if r.in(e) {
+		} else if r.In(e) {
 			cleaned = nil
 		}
 	}
@@ -260,7 +268,7 @@ func (l *Leaders) nextElection(epoch model.LeaderEpoch) *model.ClusterEvent {
 func (l *Leaders) Committed(r Placement, lacking *model.ClusterEvent) bool {
 	for _, events := range l.Replicas {
 		for _, e := range events {
-			if e.Kind == model.EventStoppedLeading && e.Epoch <= lacking.Epoch && e.HighWatermark > r.Offset && (r.in(e) || e.Epoch == r.Epoch && l.cleaned(r, e)) {
+			if e.Kind == model.EventStoppedLeading && e.Epoch <= lacking.Epoch && e.HighWatermark > r.Offset && (r.In(e) || e.Epoch == r.Epoch && l.cleaned(r, e)) {
 				return true
 			}
 		}
@@ -295,7 +303,7 @@ func (l *Leaders) expired(r Placement) bool {
 // began a term, although it had neither cut the record off, nor deleted its log, nor started without the record.
 func (l *Leaders) Vanished(r Placement, writtenAt time.Duration, term *model.ClusterEvent) bool {
 	for _, e := range l.Replicas[term.Broker] {
-		switch held := r.in(e) || l.cleaned(r, e); {
+		switch held := r.In(e) || l.cleaned(r, e); {
 		case e.At < writtenAt || e.At == writtenAt && !held:
 		case !held:
 			return e.Kind != model.EventLoaded

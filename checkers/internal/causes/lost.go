@@ -88,7 +88,7 @@ func (an *Analysis) Lacking(r Placement) iter.Seq[Reason] {
 			return
 		}
 		for _, term := range l.terms[writtenIn+1:] {
-			if r.in(term) || l.cleaned(r, term) {
+			if r.In(term) || l.cleaned(r, term) {
 				continue
 			}
 			why := an.whyLacking(l, r, term)
@@ -102,7 +102,7 @@ func (an *Analysis) Lacking(r Placement) iter.Seq[Reason] {
 // whyUnread is for a record that the last leader held, and the final read did not return.
 func (an *Analysis) whyUnread(id model.RecordID, r Placement) Reason {
 	if an.Run.Config(r.Request.Partition).Compact {
-		if an.NewestOfKey(id) > id {
+		if an.NewestOfKey(id) != id {
 			return Reason{Cause: model.CauseCompactedAway}
 		}
 		if an.Run.Transaction(id) != nil {
@@ -122,12 +122,17 @@ func (an *Analysis) NewestOfKey(id model.RecordID) model.RecordID {
 	if an.newest == nil {
 		an.newest = map[keyed]model.RecordID{}
 		for other := range model.RecordID(len(sends)) {
-			if outcome, _ := an.Run.Outcome(other); outcome != model.Failed && an.appendOf[other] > 0 {
-				an.newest[keyed{sends[other].Partition, sends[other].Key}] = other
+			of := keyed{sends[other].Partition, sends[other].Key}
+			before, known := an.newest[of]
+			if outcome, _ := an.Run.Outcome(other); outcome != model.Failed && an.appendOf[other] > 0 && (!known || an.appendOf[other] >= an.appendOf[before]) {
+				an.newest[of] = other
 			}
 		}
 	}
-	return an.newest[keyed{sends[id].Partition, sends[id].Key}]
+	if newest, known := an.newest[keyed{sends[id].Partition, sends[id].Key}]; known {
+		return newest
+	}
+	return id
 }
 
 type keyed struct {
@@ -177,7 +182,7 @@ func (an *Analysis) whyRemoved(l *Leaders, r Placement, held, next *model.Cluste
 		}
 		// A later leader can have had the record again, after this one was cut to match one that lacked it.
 		for _, term := range l.terms {
-			if term.Epoch == held.Epoch && term.Epoch > r.Epoch && term.At < held.At && !r.in(term) && !l.cleaned(r, term) {
+			if term.Epoch == held.Epoch && term.Epoch > r.Epoch && term.At < held.At && !r.In(term) && !l.cleaned(r, term) {
 				return an.whyLacking(l, r, term)
 			}
 		}
@@ -197,7 +202,7 @@ func (an *Analysis) Damage(r Placement, held *model.ClusterEvent, reloaded time.
 	switch {
 	case wipe != nil:
 		return model.CauseDiskLost, wipe
-	case power != nil && (r.Offset >= held.Flushed || corrupt == nil):
+	case power != nil && (r.Offset >= held.Flushed || !r.In(held) || corrupt == nil):
 		return model.CauseNotFlushed, power
 	case corrupt != nil:
 		return model.CauseCorruption, corrupt

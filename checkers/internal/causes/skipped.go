@@ -52,6 +52,9 @@ func (an *Analysis) followGroup(key finding.Key, affected []finding.Breach) *pro
 			cursors[op.Member] = &cursor{position: model.NoOffset}
 		}
 		c := cursors[op.Member]
+		if op.Kind == model.OpCommit && len(c.unconfirmed) > 0 && p.polledSince(p.steps[c.unconfirmed[0]].Received, int(i)) {
+			p.drop(c)
+		}
 		p.step(c, op, furthest)
 		furthest = max(furthest, c.position)
 	}
@@ -135,6 +138,16 @@ func (p *progress) commitsFirst() bool {
 	return p.Run.Setup.Groups[p.Group].Commit == model.CommitBefore
 }
 
+// polledSince reports whether a member polled again, on any partition, between a poll and a later step of the history.
+func (p *progress) polledSince(poll *model.ConsumerOp, step int) bool {
+	for i := step - 1; i >= 0; i-- {
+		if op := &p.Run.History.ConsumerOps[i]; op.Kind == model.OpPoll && op.Group == poll.Group && op.Member == poll.Member {
+			return op.Returned > poll.Returned
+		}
+	}
+	return false
+}
+
 // drop notes that a member has lived to move on from its last poll.
 func (p *progress) drop(c *cursor) {
 	for _, i := range c.unconfirmed {
@@ -169,6 +182,8 @@ func (p *progress) whySkipped(i int) Reason {
 		return Reason{Cause: model.CauseResetToLatest, Op: m.reset}
 	case m.toLatest != nil && m.Committed == nil && (sent && !p.acked(result) || p.Run.Setup.Groups[p.Group].Commit == model.CommitWithResult):
 		return Reason{Cause: model.CauseResetToLatest, Op: m.toLatest} // an evicted member received it, and its work was refused
+	case m.toLatest != nil && m.reset == nil && m.Received != nil && m.Received.Member != m.toLatest.Member && m.Received.Returned > m.toLatest.Returned && m.Committed == nil:
+		return Reason{Cause: model.CauseResetToLatest, Op: m.toLatest} // a member that had been replaced received it, too late to count
 	case m.reset != nil:
 		return Reason{Cause: model.CauseLogStartMovedBack, Op: m.reset}
 	case sent && (m.Committed != nil || m.Replaced == nil || p.acked(result)):

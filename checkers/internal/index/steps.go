@@ -15,7 +15,9 @@ func (r *Run) ValidateSteps(facts *model.Facts) error {
 			return fmt.Errorf("step %d of its facts names something that the run lacks", i)
 		}
 	}
-	if err := each("decision", facts.Decisions, func(d *model.Decision) bool { return within(d.Partition, len(h.Partitions)) }); err != nil {
+	if err := each("decision", facts.Decisions, func(d *model.Decision) bool {
+		return within(d.Partition, len(h.Partitions)) && !slices.ContainsFunc(d.Replicas, func(id model.BrokerID) bool { return !within(id-1, r.Setup.Brokers) })
+	}); err != nil {
 		return err
 	}
 	return each("member event", facts.MemberEvents, func(e *model.MemberEvent) bool {
@@ -30,6 +32,8 @@ func (r *Run) validStep(facts *model.Facts, s *model.ClusterStep) bool {
 		return within(s.Index, len(facts.Events))
 	case model.StepDecision:
 		return within(s.Index, len(facts.Decisions))
+	case model.StepGroupEvent:
+		return within(s.Index, len(facts.GroupEvents)) && within(facts.GroupEvents[s.Index].Group, len(r.Setup.Groups)) && within(s.Partition, len(h.Partitions))
 	case model.StepEndTransaction:
 		return within(s.Index+1, len(h.Transactions)+1)
 	case model.StepRegistered, model.StepActive, model.StepInactive, model.StepCleanShutdown:

@@ -2,6 +2,7 @@ package invariants
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/index"
 	"github.com/kafkasim/kafkasim/model"
@@ -12,6 +13,10 @@ type broker struct {
 	active bool // the controller lets it lead
 	// unclean says that it has opened its logs, and has not flushed them for a shutdown since.
 	unclean bool
+	// clean says that it has flushed its logs for a shutdown since it last registered.
+	clean bool
+	// registeredAt is when the controller registered its last two starts, the earlier first.
+	registeredAt [2]time.Duration
 }
 
 func (c *checker) active(id model.BrokerID) bool {
@@ -20,14 +25,14 @@ func (c *checker) active(id model.BrokerID) bool {
 
 func (c *checker) brokerStep(s *model.ClusterStep) {
 	b := &c.brokers[s.Broker-1]
-	switch s.Kind {
+	switch c.lastBrokerStep = c.now; s.Kind {
 	case model.StepCleanShutdown:
-		b.unclean = false
+		b.unclean, b.clean = false, true
 	case model.StepRegistered:
 		for i := range c.partitions {
 			c.checkReturn(&c.partitions[i], s.Broker, b.unclean)
 		}
-		*b = broker{}
+		*b = broker{registeredAt: [2]time.Duration{b.registeredAt[1], c.now}}
 	default:
 		b.active = s.Kind == model.StepActive
 	}
@@ -48,6 +53,7 @@ func (c *checker) checkReturn(p *partition, id model.BrokerID, unclean bool) {
 
 func (c *checker) decision(d *model.Decision) {
 	p := &c.partitions[d.Partition]
+	c.checkLag(p)
 	if before := p.latest(); before != nil {
 		if problem := c.whyIllegal(p, before, d); problem != "" {
 			c.report(model.AnomalyIllegalElection, p, model.NoOffset, "the controller went from leader %d, ISR %v and ELR %v to leader %d, ISR %v and ELR %v, although %s",
@@ -72,6 +78,10 @@ func (c *checker) whyIllegal(p *partition, before, d *model.Decision) string {
 		return "a member of the ELR came from neither the ISR nor the ELR"
 	case len(d.ELR) > 0 && len(d.ISR) >= c.minISR(p, d):
 		return "the high watermark can move without the ELR"
+	case c.dropsEligible(p, before, d):
+		return "a replica that holds all that is committed left the ELR, or did not enter it"
+	case len(d.ISR) == 0 && len(before.ISR) > 0 && c.switches.KeepLastInISR && !c.run.Setup.Broker.EligibleLeaderReplicas:
+		return "the last member of an ISR stays in it"
 	case d.Leader == model.NoBroker:
 		return ""
 	case !slices.Contains(d.ISR, d.Leader):
@@ -82,6 +92,28 @@ func (c *checker) whyIllegal(p *partition, before, d *model.Decision) string {
 		return "the new leader is fenced or shutting down"
 	}
 	return c.whyNotElectable(p, before, d)
+}
+
+// dropsEligible reports whether a decision forgets a replica that could lead without loss. The high watermark cannot
+// move while the ISR is too small, so such a replica stays eligible until it comes back from an unclean shutdown (KIP-966).
+func (c *checker) dropsEligible(p *partition, before, d *model.Decision) bool {
+	beganAfresh := d.Leader != before.Leader && (d.Election == model.ElectedLastKnown || d.Election == model.ElectedUnclean)
+	if !c.run.Setup.Broker.EligibleLeaderReplicas || len(d.ISR) >= c.minISR(p, d) || beganAfresh {
+		return false
+	}
+	return slices.ContainsFunc(d.Replicas, func(id model.BrokerID) bool {
+		dropped := !slices.Contains(d.ISR, id) && !slices.Contains(d.ELR, id)
+		return dropped && (slices.Contains(before.ISR, id) || slices.Contains(before.ELR, id) && !c.mayReturnUnclean(id))
+	})
+}
+
+// mayReturnUnclean reports whether a broker's process can have ended without leaving the mark of a clean shutdown.
+func (c *checker) mayReturnUnclean(id model.BrokerID) bool {
+	// A request to register can outlive its sender, so the start before the last counts too.
+	b, target := &c.brokers[id-1], index.BrokerTarget(id)
+	since := b.registeredAt[0]
+	return c.run.LastFault(target, since, c.now, model.Kill, model.PowerLoss, model.Wipe, model.DiskFull, model.DiskError) != nil ||
+		!b.clean && c.run.LastFault(target, since, c.now, model.Stop) != nil
 }
 
 // whyNotElectable holds a new leader to the order of candidates: the ISR, the ELR, the last known leader, and then anyone.
@@ -101,9 +133,9 @@ func (c *checker) whyNotElectable(p *partition, before, d *model.Decision) strin
 			return "unclean.leader.election.enable is off"
 		}
 		// A broker on a new disk may be active and still unable to lead (KIP-858).
-		return when(slices.ContainsFunc(before.ISR, func(id model.BrokerID) bool {
+		return when(slices.ContainsFunc(slices.Concat(before.ISR, before.ELR), func(id model.BrokerID) bool {
 			return c.active(id) && c.run.LastFault(index.BrokerTarget(id), 0, c.now, model.Wipe) == nil
-		}), "a member of the ISR was alive")
+		}), "a member of the ISR or the ELR was alive")
 	default:
 		return "no kind of election chose that leader"
 	}

@@ -23,19 +23,24 @@ type checker struct {
 	switches *model.Protocol
 	now      time.Duration
 
-	partitions []partition
-	brokers    []broker // from broker 1
-	appends    int      // how many of facts.Appends have been replayed
-	attempts   []attempt
+	partitions     []partition
+	brokers        []broker // from broker 1
+	lastBrokerStep time.Duration
+	appends        int // how many of facts.Appends have been replayed
+	attempts       []attempt
+	timedOut       *timeouts // once needed
+	groups         []group
+	unstable       func() bool
 }
 
 // Check checks a run whose facts have valid steps. It returns the partitions that a fault corrupted.
 // Their brokers are checked only up to that fault, since damaged bytes can claim any offset.
-func Check(run *index.Run, facts *model.Facts, found *finding.Set) (corrupted []model.PartitionID) {
+// unstable reports whether the settings and the load can keep a broker from the controller with no fault at all.
+func Check(run *index.Run, facts *model.Facts, unstable func() bool, found *finding.Set) (corrupted []model.PartitionID) {
 	c := &checker{
 		run: run, facts: facts, found: found, switches: &run.Setup.Release.Protocol,
 		partitions: make([]partition, len(run.History.Partitions)), brokers: make([]broker, run.Setup.Brokers),
-		attempts: make([]attempt, len(run.History.Attempts)),
+		attempts: make([]attempt, len(run.History.Attempts)), groups: make([]group, len(run.Setup.Groups)), unstable: unstable,
 	}
 	for i := range c.partitions {
 		c.partitions[i] = partition{id: model.PartitionID(i), config: run.Config(model.PartitionID(i))}
@@ -74,11 +79,15 @@ func (c *checker) replicaStep(p *partition, r *replica, s *model.ClusterStep) {
 	switch s.Kind {
 	case model.StepLeaderWrite:
 		c.checkSequence(p, r, s)
+		if r.end == r.highWatermark {
+			r.waitingSince = c.now
+		}
 		r.write(s, p.config)
 		c.accepted(p, r, s)
 	case model.StepDuplicate:
 		c.accepted(p, r, s)
 	case model.StepFollowerWrite:
+		c.checkLag(p)
 		r.write(s, p.config)
 	case model.StepHighWatermark:
 		c.highWatermark(p, r, s)
@@ -94,6 +103,8 @@ func (c *checker) replicaStep(p *partition, r *replica, s *model.ClusterStep) {
 		c.checkOutOfRange(p, r, s)
 	case model.StepUnknownEpoch:
 		p.refusals = append(p.refusals, s)
+	case model.StepGroupEvent:
+		c.groupEvent(p, r, &c.facts.GroupEvents[s.Index])
 	case model.StepCorrupted:
 		p.corrupted = true
 	default:

@@ -89,7 +89,7 @@ func (c *checker) release(p *partition, r *replica) {
 
 // highWatermark checks that every replica that could be elected holds what a leader commits.
 func (c *checker) highWatermark(p *partition, r *replica, s *model.ClusterStep) {
-	if r.highWatermark = s.End; s.End > p.committed() {
+	if r.highWatermark, r.waitingSince = s.End, c.now; s.End > p.committed() {
 		p.commits = append(p.commits, commit{c.now, s.End})
 	}
 	c.release(p, r)

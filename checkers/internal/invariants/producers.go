@@ -2,7 +2,6 @@ package invariants
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/finding"
@@ -39,6 +38,7 @@ func (c *checker) checkProducers() {
 		}
 		if before := &records[a.Records[0]]; before.latest != nil {
 			c.checkRetry(producer, before, a)
+			c.checkSequenceRetry(records, before.latest, a)
 		}
 		for nth, id := range a.Records {
 			r := &records[id]
@@ -60,7 +60,7 @@ func (c *checker) checkProducers() {
 			first, epochs[last] = a, a
 		}
 	}
-	c.checkBumps(bumps)
+	c.checkBumps(records, bumps)
 	for id := range h.Sends {
 		if send := &h.Sends[id]; send.Outcome == model.Acked && !records[id].acked {
 			c.checkUnconfirmed(model.RecordID(id), send, records[id].latest != nil)
@@ -95,57 +95,5 @@ func (c *checker) checkRetry(producer *model.ProducerSetup, before *sent, retry 
 	}
 	if problem != "" {
 		c.reportProducer(model.AnomalyNeedlessRetry, retry.Records[0], "at %v the producer sent a batch again, although %s", retry.Invoked.Round(time.Microsecond), problem)
-	}
-}
-
-// bump is a rise of an idempotent producer's epoch.
-type bump struct {
-	process
-	first *model.Attempt // under the new epoch
-}
-
-// ending stands for a batch that a producer gave up.
-type ending struct {
-	process
-	partition model.PartitionID
-	at        time.Duration
-}
-
-// checkBumps checks that each rise of an epoch followed a sequence error, or a batch that was given
-// up. Brokers look for no duplicates across epochs, so a bump without a reason lets a retry in twice.
-func (c *checker) checkBumps(bumps []bump) {
-	if len(bumps) == 0 {
-		return
-	}
-	h, reasons, givenUp := c.run.History, map[process][]time.Duration{}, map[ending]bool{}
-	for i := range h.Attempts {
-		a := &h.Attempts[i]
-		if len(a.Records) == 0 {
-			continue
-		}
-		send := &h.Sends[a.Records[0]]
-		by := process{send.Producer, send.Incarnation}
-		if a.Error == "OUT_OF_ORDER_SEQUENCE_NUMBER" || a.Error == "UNKNOWN_PRODUCER_ID" {
-			reasons[by] = append(reasons[by], a.Returned)
-		}
-		// The halves of a batch that was split are given up each by itself.
-		for _, id := range a.Records {
-			if end := (ending{by, a.Partition, h.Sends[id].Returned}); h.Sends[id].Outcome != model.Acked && !givenUp[end] {
-				givenUp[end], reasons[by] = true, append(reasons[by], end.at)
-			}
-		}
-	}
-	for _, times := range reasons {
-		slices.Sort(times)
-	}
-	used := map[process]int{}
-	for _, b := range bumps {
-		// A reason serves one bump. It may be old: a batch that timed out counts only once those in flight behind it have ended.
-		if times := reasons[b.process]; used[b.process] < len(times) && times[used[b.process]] <= b.first.Invoked {
-			used[b.process]++
-			continue
-		}
-		c.reportProducer(model.AnomalyNeedlessRetry, b.first.Records[0],
-			"by %v the producer raised its epoch to %d, although it had met no sequence error and given no batch up", b.first.Invoked.Round(time.Microsecond), b.first.ProducerEpoch)
 	}
 }

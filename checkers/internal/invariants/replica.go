@@ -19,6 +19,7 @@ type partition struct {
 	rewritten bool
 
 	lastLeader model.BrokerID
+	leader     *replica // the one that last began to lead, or nil
 	// commits is each rise of the highest high watermark that any leader has had.
 	commits []commit
 	// deletedBelow is the highest log start that retention, or a fault, accounts for.
@@ -54,6 +55,7 @@ type replica struct {
 	since         time.Duration
 	epochStart    model.Offset
 	highWatermark model.Offset
+	waitingSince  time.Duration        // when the high watermark last rose, or was last at the log end
 	waiting       []*model.ClusterStep // batches that it may not acknowledge yet
 }
 

@@ -19,7 +19,10 @@ type machine struct {
 
 	downs   int  // times that the process ended
 	crashed bool // the process ended without a clean shutdown
-	halts   bool // the process may end by itself, at every start
+	// upAt is when the process last started again, and shortestLife the least time from such a start to a stop.
+	upAt, shortestLife time.Duration
+	stoppedAgain       bool
+	halts              bool // the process may end by itself, at every start
 	// stalls counts the faults that hold up the machine's work or its links inside the cluster. silence is how
 	// long those faults can keep the machine from reaching the controller.
 	stalls  int
@@ -95,7 +98,10 @@ func (e faultEffects) add(who model.Target, f *model.AppliedFault) {
 	m.faults++
 	switch f.Verb {
 	case model.Stop:
-		m.downs++
+		if life := f.At - m.upAt; m.downs > 0 && (!m.stoppedAgain || life < m.shortestLife) {
+			m.stoppedAgain, m.shortestLife = true, life
+		}
+		m.downs, m.upAt = m.downs+1, f.At+length(f)
 	case model.Kill, model.PowerLoss, model.Wipe, model.DiskFull, model.DiskError:
 		m.crash(f)
 		if isController(who) && f.Verb != model.Kill {
@@ -138,7 +144,7 @@ func length(f *model.AppliedFault) time.Duration {
 // crash notes an unclean end. A broker halts when its only log directory fails.
 func (m *machine) crash(f *model.AppliedFault) {
 	m.downs++
-	m.crashed = true
+	m.crashed, m.upAt = true, f.At+length(f)
 	switch f.Verb {
 	case model.PowerLoss:
 		m.keptSomePages = m.keptSomePages || f.Pages != model.PagesNone

@@ -59,13 +59,20 @@ func (g group) evictedBySettings() string {
 	switch {
 	case g.Style == model.Simple:
 		return ""
-	case config.MaxPollInterval != model.Never && (config.MaxPollInterval <= slowest ||
-		exceeds(min(int64(config.MaxPollRecords), g.records()), g.Processing, config.MaxPollInterval-slowest)):
+	case g.pollOutlasts(slowest):
 		return "processing one poll's records can outlast max.poll.interval.ms"
+	case g.Members > 1 && g.pollOutlasts(config.HeartbeatInterval+slowest):
+		return "a rebalance waits only max.poll.interval.ms, and a member may not hear of it and finish its poll by then"
 	case min(config.SessionTimeout-config.HeartbeatInterval, config.RequestTimeout) <= slowest:
 		return "the group's timeouts are within reach of a slow heartbeat"
 	}
 	return ""
+}
+
+// pollOutlasts reports whether a delay and the processing of one poll's records can reach max.poll.interval.ms.
+func (g group) pollOutlasts(delay time.Duration) bool {
+	limit := g.Config.MaxPollInterval
+	return limit != model.Never && (limit <= delay || exceeds(min(int64(g.Config.MaxPollRecords), g.records()), g.Processing, limit-delay))
 }
 
 func (g group) fetchesTimeOut() bool {

@@ -81,8 +81,14 @@ func (part *partition) lastReplicaStanding() string {
 	case !eligible:
 		return LastInISR.Reason
 	}
-	return when(part.count(func(r replica) bool { return r.crashed }) >= part.minISR(),
-		LastKnownLeader.Reason)
+	return when(part.count(part.mayReturnUnclean) >= part.minISR(), LastKnownLeader.Reason)
+}
+
+// mayReturnUnclean reports whether the controller may take a start of a broker for one after an unclean shutdown. A broker
+// that is stopped after it has registered, and before it has opened its logs, leaves the mark of an older epoch.
+func (part *partition) mayReturnUnclean(r replica) bool {
+	starting := 2*(part.promise.setup.Broker.SessionTimeout+r.silence+part.controller.silence) + part.promise.limits.slowest
+	return r.crashed || r.stoppedAgain && (r.shortestLife <= starting || part.controller.downs > 0)
 }
 
 // uncleanElection is why a replica from outside the ISR may lead.

@@ -109,7 +109,9 @@ func (part *partition) disturbed() bool {
 
 // delayed reports whether a request to the partition may have been handled late.
 func (part *partition) delayed() bool {
-	return part.promise.limits.unstable != "" || part.some(func(r replica) bool { return r.delayed })
+	// Before KIP-497, appends wait while their leader writes a change of the ISR to ZooKeeper.
+	awaitsZooKeeper := !part.promise.setup.Release.Protocol.AlterPartition && part.controller.faults > 0 && part.disturbed()
+	return part.promise.limits.unstable != "" || awaitsZooKeeper || part.some(func(r replica) bool { return r.delayed })
 }
 
 // zombie reports whether a leader may have gone on serving clients after the controller had replaced it.

@@ -136,7 +136,8 @@ func (p *Promise) permitsOn(kind model.AnomalyKind, part *partition, severe bool
 	case model.AnomalyReplicasDiverged:
 		return cmp.Or(part.divergence(), when(!severe, part.gap()))
 	case model.AnomalyISRBehind:
-		return part.divergence()
+		// One election is enough for a follower to cut to its high watermark, and the run may end before it fetches again.
+		return cmp.Or(part.divergence(), when(!p.setup.Release.Protocol.LeaderEpochs && part.leaderMayMove(), KIP101.Reason))
 	default:
 		return ""
 	}

@@ -24,9 +24,9 @@ func Check(run *index.Run, facts *model.Facts, found *finding.Set) error {
 	events := index.NewBuckets(n, len(facts.Events), func(i int) int { return key(facts.Events[i].Partition) })
 	states := index.NewBuckets(n, len(facts.Replicas), func(i int) int { return key(facts.Replicas[i].Partition) })
 	for p := range n {
-		c := partition{id: model.PartitionID(p), found: found}
+		c := partition{id: model.PartitionID(p), found: found, compact: run.Config(model.PartitionID(p)).Compact}
 		c.checkEvents(pick(facts.Events, events.Of(p)))
-		c.checkStates(pick(facts.Replicas, states.Of(p)), run.Config(c.id).Compact)
+		c.checkStates(pick(facts.Replicas, states.Of(p)), c.compact)
 	}
 	return stray
 }
@@ -41,8 +41,9 @@ func pick[T any](items []T, indexes []int32) []*T {
 
 // partition reports the breaches of one partition.
 type partition struct {
-	id    model.PartitionID
-	found *finding.Set
+	id      model.PartitionID
+	found   *finding.Set
+	compact bool
 }
 
 func (p partition) report(kind model.AnomalyKind, offset model.Offset, detail string) {
@@ -74,7 +75,7 @@ func (p partition) checkEvents(events []*model.ClusterEvent) {
 			p.checkWatermark(e.Broker, e.HighWatermark, e.LogEnd)
 		case model.EventTruncated:
 			p.checkWatermark(e.Broker, e.HighWatermark, e.LogEnd)
-			if max(e.To, e.LogStart) < e.HighWatermark {
+			if max(e.To, e.LogStart) < e.HighWatermark && !p.compactedAway(e, terms) {
 				p.reportMissing(model.AnomalyCommittedTruncated, e, e.To, e.HighWatermark,
 					fmt.Sprintf("broker %d cut its log to %d at %v, below its high watermark %d", e.Broker, e.To, e.At, e.HighWatermark))
 			}
@@ -85,6 +86,15 @@ func (p partition) checkEvents(events []*model.ClusterEvent) {
 	slices.SortStableFunc(terms, func(a, b *model.ClusterEvent) int { return cmp.Compare(a.Epoch, b.Epoch) })
 	p.checkOneLeader(terms)
 	p.checkSuccession(terms)
+}
+
+// compactedAway reports whether compaction had left a follower's leader none of the committed offsets that the follower
+// cuts. A leader that copied such a log never learnt of their epoch, so its followers take that epoch for a divergence.
+func (p partition) compactedAway(cut *model.ClusterEvent, terms []*model.ClusterEvent) bool {
+	return p.compact && slices.ContainsFunc(terms, func(term *model.ClusterEvent) bool {
+		return term.Kind == model.EventBecameLeader && term.Epoch == cut.Epoch &&
+			slices.ContainsFunc(index.Holes(term), func(hole model.Span) bool { return hole.First <= cut.To && cut.HighWatermark <= hole.End })
+	})
 }
 
 func (p partition) checkOneLeader(terms []*model.ClusterEvent) {

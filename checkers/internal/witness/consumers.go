@@ -36,7 +36,6 @@ type assignment struct{ from, to time.Duration }
 type delivery struct {
 	poll, from *model.ConsumerOp
 	offset     model.Offset
-	assignedAt time.Duration // when the member was given the partition
 }
 
 func (j *Judge) consumerFacts(key finding.Key) *consumerFacts {
@@ -49,7 +48,7 @@ func (j *Judge) consumerFacts(key finding.Key) *consumerFacts {
 		committedBy: map[*model.ConsumerOp]time.Duration{},
 	}
 	last, from := map[int32]*model.ConsumerOp{}, map[int32]*model.ConsumerOp{}
-	assignedAt, current := map[int32]time.Duration{}, map[int32]int{}
+	current := map[int32]int{}
 	for _, i := range j.run.ConsumerOps.Of(int(key.Partition)) {
 		switch op := &j.run.History.ConsumerOps[i]; {
 		case op.Group != key.Group:
@@ -59,11 +58,11 @@ func (j *Judge) consumerFacts(key finding.Key) *consumerFacts {
 			}
 		case op.Kind == model.OpPoll:
 			for _, e := range op.Entries {
-				f.deliveries[e.Record] = append(f.deliveries[e.Record], delivery{op, from[op.Member], e.Offset, assignedAt[op.Member]})
+				f.deliveries[e.Record] = append(f.deliveries[e.Record], delivery{op, from[op.Member], e.Offset})
 			}
 			last[op.Member] = op
 		case op.Kind == model.OpAssign || op.Kind == model.OpRevoke:
-			last[op.Member], from[op.Member], assignedAt[op.Member] = nil, nil, op.Invoked
+			last[op.Member], from[op.Member] = nil, nil
 			if op.Kind == model.OpAssign {
 				current[op.Member], f.assignments = len(f.assignments), append(f.assignments, assignment{op.Invoked, j.processEnd(op)})
 			} else if i, known := current[op.Member]; known {

@@ -89,13 +89,13 @@ func (j *Judge) writtenPastInvented(p model.PartitionID, offset model.Offset) ex
 func (j *Judge) skippedAtLoad(p model.PartitionID) (losses []loss) {
 	l := j.log(p)
 	for _, d := range l.damages {
-		for _, term := range l.events {
-			if term.Kind != model.EventBecameLeader || term.Broker != d.Broker || term.At < d.At || d.fault == nil || j.run.Own(p) {
+		for _, replay := range l.replays {
+			if replay.Broker != d.Broker || replay.At < d.At || d.fault == nil {
 				continue
 			}
 			for s := range l.writes.all {
-				if s.End > d.First && s.At <= term.At {
-					losses = append(losses, loss{s.At, term.At, excuse{promise.Corruption, d.fault}})
+				if s.End > d.First && s.At <= replay.At {
+					losses = append(losses, loss{s.At, replay.At, excuse{promise.Corruption, d.fault}})
 				}
 			}
 		}

@@ -20,6 +20,7 @@ type partitionLog struct {
 	markers                           map[int64][]*model.ClusterStep // by producer id
 	deletions, logStarts, compactions []*model.ClusterStep
 	duplicates, refusals, outOfRange  []*model.ClusterStep
+	replays, expiries                 []*model.ClusterStep // by coordinators
 	damages                           []damage
 	decisions                         []*model.Decision
 	events                            []*model.ClusterEvent
@@ -29,7 +30,7 @@ type partitionLog struct {
 	foundLosses bool
 	broken      []brokenCompaction // once needed
 	foundBroken bool
-	stuck       *excuse // once needed
+	stuck       map[bool]excuse // once needed, by whether open transactions count
 }
 
 func (j *Judge) log(p model.PartitionID) *partitionLog {
@@ -43,6 +44,7 @@ func (j *Judge) indexLogs() {
 	j.logs = make([]partitionLog, len(j.run.History.Partitions))
 	for p := range j.logs {
 		j.logs[p].copies, j.logs[p].markers = map[model.BrokerID]writes{}, map[int64][]*model.ClusterStep{}
+		j.logs[p].stuck = map[bool]excuse{}
 	}
 	var corruptions []*model.ClusterStep
 	for i := range j.facts.Steps {
@@ -61,6 +63,8 @@ func (j *Judge) indexLogs() {
 			corruptions = append(corruptions, s)
 		case model.StepCompacted:
 			l.compactions = append(l.compactions, s)
+		case model.StepReplayed:
+			l.replays = append(l.replays, s)
 		case model.StepLogStart:
 			l.logStarts = append(l.logStarts, s)
 		case model.StepRetention:
@@ -73,6 +77,10 @@ func (j *Judge) indexLogs() {
 			l.refusals = append(l.refusals, s)
 		case model.StepOutOfRange, model.StepUnknownEpoch:
 			l.outOfRange = append(l.outOfRange, s)
+		case model.StepGroupEvent:
+			if j.facts.GroupEvents[s.Index].Kind == model.GroupOffsetExpired {
+				l.expiries = append(l.expiries, s)
+			}
 		case model.StepDecision:
 			l.decisions = append(l.decisions, &j.facts.Decisions[s.Index])
 		case model.StepEvent:

@@ -30,7 +30,10 @@ func (j *Judge) lost(id model.RecordID, why causes.Reason) excuse {
 	r, written := j.causes.Place(id)
 	switch {
 	case why.Cause == model.CauseCommitUndone:
-		return j.wronglyAborted(id)
+		if e := j.wronglyAborted(id); e.found() || !written {
+			return e
+		}
+		return j.mistaken(r)
 	case why.Cause == model.CauseNeverWritten && config.Acks == model.AcksNone:
 		return j.neverWritten(id)
 	case !written:
@@ -44,6 +47,10 @@ func (j *Judge) lost(id model.RecordID, why causes.Reason) excuse {
 	case why.Cause == model.CauseCompactedAway:
 		if e := first(func() excuse { return j.compactedAway(id) }, func() excuse { return j.compactedThenCut(send.Partition, r.Offset) }); e.found() {
 			return e
+		}
+	case why.Cause == model.CauseCorruption:
+		if e := j.damagedAt(r.Request.Partition, r.Offset); e.found() {
+			return e // readers pass over a batch whose damaged header ends it below their position
 		}
 	}
 	return first(func() excuse { return j.mistaken(r) }, func() excuse { return j.unreadable(r.Request.Partition, r.Offset) })
@@ -66,7 +73,8 @@ func (j *Judge) mistaken(r causes.Placement) excuse {
 	if !j.deleted(p, r.Offset, model.Never) && !j.run.Config(p).Compact {
 		return excuse{}
 	}
-	return j.lostAt(p, r.Offset, anyRecord).then("and once an offset is cleaned away, clients cannot tell which of its records was the lost one")
+	return first(func() excuse { return j.lostAt(p, r.Offset, anyRecord) }, func() excuse { return j.takenForRetry(p, r.Offset) }).
+		then("and once an offset is cleaned away, clients cannot tell which of its records was the lost one")
 }
 
 // unreadable is the witness for a record that the last leader held and the final read did not
@@ -126,7 +134,7 @@ func (j *Judge) gone(r causes.Placement, n need) excuse {
 func (j *Judge) goneSince(r causes.Placement, n need) (excuse, time.Duration) {
 	for why := range j.causes.Lacking(r) {
 		if e := j.lacking(r, why, n); e.found() {
-			return e, why.LackingLeader.At
+			return e, max(why.LackingLeader.At, r.At) // a deposed leader's write is lost as it is made
 		}
 	}
 	return excuse{}, 0
@@ -203,7 +211,8 @@ func (j *Judge) takenByFault(r causes.Placement, why causes.Reason) (fault *mode
 	case model.CauseDiskLost:
 		return why.Fault, true
 	case model.CauseNotFlushed:
-		if r.Offset >= why.Removal.Flushed {
+		// Retention and compaction can make a log look durable up to its end, and a power loss can undo their work.
+		if r.Offset >= why.Removal.Flushed || !r.In(why.Removal) {
 			fault = why.Fault
 		}
 		return fault, true
@@ -267,7 +276,10 @@ func (j *Judge) trustedAfter(r causes.Placement, why causes.Reason, entry *model
 		case why.Cause == model.CauseNotFlushed && j.holeAt(leader.Partition, func(h model.Span) bool { return h.First <= r.Offset && r.Offset < h.End }).found():
 			return promise.Rule{Name: promise.Hole.Name, Reason: promise.Hole.Reason + ", so it can rejoin the ISR with a hole in its log, and lead"}
 		}
-		return j.joinFlaw(true)
+		// A request that is on its way when a broker dies still adds that broker, until its next start registers.
+		if flaw := j.joinFlaw(true); flaw.Name != "" || j.startedBetween(leader, why.Removal.At, entry.At) {
+			return flaw
+		}
 	}
 	switch setup := j.run.Setup; {
 	case len(entry.Replicas) == 1:
@@ -284,6 +296,13 @@ func (j *Judge) trustedAfter(r causes.Placement, why causes.Reason, entry *model
 		return promise.LastInISR
 	}
 	return promise.Rule{}
+}
+
+// startedBetween reports whether a leader's broker opened its log between two instants.
+func (j *Judge) startedBetween(leader *model.ClusterEvent, from, to time.Duration) bool {
+	return slices.ContainsFunc(j.log(leader.Partition).events, func(e *model.ClusterEvent) bool {
+		return e.Kind == model.EventLoaded && e.Broker == leader.Broker && from < e.At && e.At <= to
+	})
 }
 
 // everAlone reports whether a reassignment ever left a partition with one replica, which caps min ISR at 1.

@@ -19,7 +19,8 @@ type attemptFacts struct {
 	// handled is, by attempt, a broker's write or refusal of the batch, and received its receipt of one with acks=0. Either may be nil.
 	handled, received []*model.ClusterStep
 	// byRoute is the attempts that a broker handled, of each start of a producer to that broker, in order.
-	byRoute map[route][]int32
+	byRoute  map[route][]int32
+	refusals map[route][]time.Duration // in order
 }
 
 type route struct {
@@ -37,12 +38,18 @@ func (j *Judge) attemptFacts() *attemptFacts {
 		return j.attempts
 	}
 	h := j.run.History
-	f := &attemptFacts{handled: make([]*model.ClusterStep, len(h.Attempts)), received: make([]*model.ClusterStep, len(h.Attempts)), byRoute: map[route][]int32{}}
+	f := &attemptFacts{
+		handled: make([]*model.ClusterStep, len(h.Attempts)), received: make([]*model.ClusterStep, len(h.Attempts)), byRoute: map[route][]int32{},
+		refusals: map[route][]time.Duration{},
+	}
 	for i := range j.facts.Steps {
 		switch s := &j.facts.Steps[i]; {
 		case s.Index < 0:
 		case s.Kind == model.StepLeaderWrite || s.Kind == model.StepDuplicate || s.Kind == model.StepRefused:
-			f.handled[s.Index] = s
+			if f.handled[s.Index] = s; s.Kind == model.StepRefused && len(h.Attempts[s.Index].Records) > 0 {
+				by := j.routeOf(&h.Attempts[s.Index])
+				f.refusals[by] = append(f.refusals[by], s.At)
+			}
 		case s.Kind == model.StepReceived:
 			f.received[s.Index] = s
 		}
@@ -209,12 +216,13 @@ func (j *Judge) overtaken(config *model.ProducerConfig, id model.RecordID, ahead
 	}
 	if behind.Attempt < ahead.Attempt {
 		// A connection keeps its requests in order, so the earlier batch must have gone by another. With
-		// acks=0 no request is answered, so only a fault shows that the producer gave a connection up.
+		// acks=0 no request is answered, so only a fault, a full socket or a refusal shows that the producer gave a connection up.
 		fault := j.failedBy(behind.Request, behind.At)
 		if fault == nil && !j.switches.AlterPartition { // appends wait while a leader writes its ISR to ZooKeeper
 			fault = j.run.LastFault(model.Target{Kind: model.TargetController}, behind.Request.Invoked, behind.At)
 		}
-		gaveUp := behind.Request.Returned == model.Never && (config.Acks != model.AcksNone || fault != nil)
+		closed := ahead.Request.Invoked-behind.Request.Invoked >= config.RequestTimeout || j.refusedBetween(behind.Request, ahead.Request.Invoked)
+		gaveUp := behind.Request.Returned == model.Never && (config.Acks != model.AcksNone || fault != nil || closed)
 		if gaveUp || behind.Request.Broker != ahead.Request.Broker {
 			return excuse{promise.LateRequest, fault}
 		}
@@ -232,6 +240,14 @@ func (j *Judge) overtaken(config *model.ProducerConfig, id model.RecordID, ahead
 		rule = promise.BatchSplit
 	}
 	return excuse{rule, j.failedBy(failed, behind.Request.Invoked)}
+}
+
+// refusedBetween reports whether a broker refused some batch of an attempt's producer, between that attempt's sending and an instant.
+func (j *Judge) refusedBetween(a *model.Attempt, until time.Duration) bool {
+	f := j.attemptFacts()
+	refusals := f.refusals[j.routeOf(a)]
+	i, _ := slices.BinarySearch(refusals, a.Invoked)
+	return i < len(refusals) && refusals[i] <= until
 }
 
 // outOfSequence is the witness for a record that overtook another of the same producer epoch. A leader

@@ -68,7 +68,7 @@ func (j *Judge) uncommitted(key finding.Key, before, again delivery) excuse {
 		if repeat.Member == poll.Member {
 			return excuse{} // a member that has heard nothing has no reason to go back
 		}
-		if !j.outOfTouch(key.Group, before) && !j.outOfTouch(key.Group, again) {
+		if !j.inTwoGenerations(key.Group, before, again) {
 			return excuse{}
 		}
 		return excuse{promise.MemberEvicted, j.run.LastFault(target, poll.Returned, repeat.Returned)}
@@ -97,15 +97,33 @@ func (j *Judge) uncommitted(key finding.Key, before, again delivery) excuse {
 	return excuse{}
 }
 
-// outOfTouch reports whether a member lost its coordinator or its place in the group, or was struck by a
-// fault, or whether the coordinator moved, after the member was given the partition from which it received a record.
-func (j *Judge) outOfTouch(group int32, d delivery) bool {
-	member, since := d.poll.Member, d.assignedAt
-	if p := j.offsetsPartition(group); p != model.NoPartition && j.decisionAt(p, since).Epoch != j.decisionAt(p, model.Never).Epoch {
+// inTwoGenerations reports whether two members received a record in different generations of their group. A
+// coordinator that has lost the group's record begins some generations again.
+func (j *Judge) inTwoGenerations(group int32, a, b delivery) bool {
+	generation := j.generationOf(group, a)
+	if generation != j.generationOf(group, b) {
 		return true
 	}
-	kinds := []model.MemberEventKind{model.MemberEnded, model.MemberPolledLate, model.MemberLostCoordinator, model.MemberLostGeneration, model.MemberRejoining}
-	return j.nextEvent(group, member, since, kinds...) != nil || j.run.LastFault(j.run.MemberTarget(group, member), since, model.Never) != nil
+	if j.generations == nil {
+		j.generations = map[[2]int32]int{}
+		for _, e := range j.facts.GroupEvents {
+			if e.Kind == model.GroupRebalanced {
+				j.generations[[2]int32{e.Group, e.Generation}]++
+			}
+		}
+	}
+	return j.generations[[2]int32{group, generation}] > 1
+}
+
+// generationOf returns the generation that a member had last joined when it received a record.
+func (j *Judge) generationOf(group int32, d delivery) int32 {
+	events := j.members.Of(group, d.poll.Member)
+	for _, e := range slices.Backward(events[:len(events)-len(j.members.Since(group, d.poll.Member, d.poll.Returned+1))]) {
+		if e.Kind == model.MemberJoined {
+			return e.Generation
+		}
+	}
+	return -1
 }
 
 // firstEndSince reports whether a member's process had not already ended between an instant and one of its events.
@@ -237,7 +255,11 @@ func (j *Judge) offsetsLost(key finding.Key, fetch *model.ConsumerOp, since time
 	if e := j.lossWhere(p, func(l loss) bool { return since <= l.writtenAt && l.writtenAt <= until && l.since <= fetch.Returned }); e.found() {
 		return e.under("__consumer_offsets can lose commits")
 	}
-	if fetch.Offset == model.NoOffset && fetch.Returned+index.ClockSkew(j.run.History.Faults)-since >= setup.Broker.OffsetsRetention {
+	expired := func(s *model.ClusterStep) bool {
+		oldEnough := s.At+index.ClockSkew(j.run.History.Faults)+time.Millisecond-since >= setup.Broker.OffsetsRetention
+		return j.facts.GroupEvents[s.Index].Group == key.Group && s.At <= fetch.Returned && oldEnough
+	}
+	if fetch.Offset == model.NoOffset && slices.ContainsFunc(j.log(p).expiries, expired) {
 		if !j.switches.OffsetsOutliveCommit {
 			return excuse{Rule: promise.KIP211}
 		}

@@ -31,19 +31,24 @@ func Advancing(history *model.History, key finding.Key, b finding.Breach) bool {
 }
 
 // stuck is the witness for a partition that did not recover, or never served the final read.
-func (j *Judge) stuck(p model.PartitionID) excuse {
+func (j *Judge) stuck(p model.PartitionID) excuse { return j.stuckFor(p, true) }
+
+// stuckFor is stuck for a client that waits for the partition's transactions to end, or for one that does not.
+func (j *Judge) stuckFor(p model.PartitionID, stable bool) excuse {
 	if p == model.NoPartition {
 		return excuse{}
 	}
 	l := j.log(p)
-	if l.stuck == nil {
-		l.stuck = &excuse{} // groups and their outputs can lead back here
-		*l.stuck = j.whyStuck(p)
+	e, known := l.stuck[stable]
+	if !known {
+		l.stuck[stable] = excuse{} // groups and their outputs can lead back here
+		e = j.whyStuck(p, stable)
+		l.stuck[stable] = e
 	}
-	return *l.stuck
+	return e
 }
 
-func (j *Judge) whyStuck(p model.PartitionID) excuse {
+func (j *Judge) whyStuck(p model.PartitionID, stable bool) excuse {
 	l, last := j.log(p), j.decisionAt(p, model.Never)
 	leader := l.lastLeader()
 	behind := func(r *model.ReplicaState) bool { return r.LogEnd != leader.LogEnd || r.HighWatermark != leader.LogEnd }
@@ -53,7 +58,7 @@ func (j *Judge) whyStuck(p model.PartitionID) excuse {
 			return e
 		}
 	}
-	open := leader != nil && leader.LastStable < leader.HighWatermark
+	open := stable && leader != nil && leader.LastStable < leader.HighWatermark
 	if (open || !j.run.Own(p)) && !j.switches.EffectiveMinISR && len(last.Replicas) < j.run.Config(p).MinInsyncReplicas {
 		return excuse{Rule: promise.TooFewReplicas}
 	}
@@ -186,29 +191,15 @@ func (j *Judge) groupStuck(key finding.Key) excuse {
 }
 
 func (j *Judge) whyGroupStuck(key finding.Key) excuse {
-	setup, group := j.run.Setup, &j.run.Setup.Groups[key.Group]
+	group := &j.run.Setup.Groups[key.Group]
 	if group.Real {
 		return j.byRealClient(key, finding.Breach{})
 	}
 	if e := j.memberKeepsFailing(key.Group); e.found() {
 		return e
 	}
-	// A member waits for its own partition, for its coordinator, and for whatever its results need.
-	needs := []model.PartitionID{key.Partition}
-	if group.Style != model.Simple {
-		needs = append(needs, j.offsetsPartition(key.Group))
-	}
-	if group.Output != nil {
-		topic := &setup.Topics[setup.Producers[*group.Output].Topic]
-		for i := range topic.Assignment {
-			needs = append(needs, topic.First+model.PartitionID(i))
-		}
-		needs = append(needs, j.coordinatorsOf(int32(*group.Output))...)
-	}
-	for _, p := range needs {
-		if e := j.stuck(p); e.found() {
-			return e
-		}
+	if e := j.waitsForStuck(key); e.found() {
+		return e
 	}
 	if j.promise.FetchesTimeOut(key.Group) {
 		return excuse{Rule: promise.TightTimeouts}
@@ -219,6 +210,29 @@ func (j *Judge) whyGroupStuck(key finding.Key) excuse {
 		}
 	}
 	return j.transactionStuck(group)
+}
+
+// waitsForStuck is the witness that a partition which a group needs is stuck: its input, its coordinator's, or one for its results.
+func (j *Judge) waitsForStuck(key finding.Key) excuse {
+	setup, group := j.run.Setup, &j.run.Setup.Groups[key.Group]
+	e := j.stuckFor(key.Partition, group.Config.ReadCommitted)
+	if !e.found() && group.Style != model.Simple {
+		e = j.stuck(j.offsetsPartition(key.Group))
+	}
+	if group.Output == nil {
+		return e
+	}
+	topic := &setup.Topics[setup.Producers[*group.Output].Topic]
+	needs := j.coordinatorsOf(int32(*group.Output))
+	for i := range topic.Assignment {
+		needs = append(needs, topic.First+model.PartitionID(i))
+	}
+	for _, p := range needs {
+		if !e.found() {
+			e = j.stuck(p)
+		}
+	}
+	return e
 }
 
 // transactionStuck is the witness that the coordinator of a group's output lost state. It may then go back to an older

@@ -15,8 +15,11 @@ type transactionFacts struct {
 	// settledBy is, for each transaction, when the same start of its producer next ended one. A coordinator
 	// lets no transaction begin before the last has all its markers. It is model.Never if there was no next.
 	settledBy []time.Duration
-	late      []lateRequest
-	excuses   map[int32]excuse
+	// epochReused marks the transactions that wrote in no higher a producer epoch than an earlier one, in a release that
+	// raises the epoch for each. A partition then takes it for the earlier transaction, and does not tell the coordinator.
+	epochReused map[int32]bool
+	late        []lateRequest
+	excuses     map[int32]excuse
 }
 
 // lateRequest is a request of a transaction that a broker handled after its producer had moved on.
@@ -63,8 +66,28 @@ func (j *Judge) transactionFacts() *transactionFacts {
 			}
 		}
 	}
-	j.transactions = f
+	j.transactions, f.epochReused = f, j.reusedEpochs()
 	return f
+}
+
+func (j *Judge) reusedEpochs() map[int32]bool {
+	type use struct {
+		epoch       int16
+		transaction int32
+	}
+	reused, highest := map[int32]bool{}, map[int64]use{}
+	for _, write := range j.facts.Appends {
+		t := j.run.TransactionIndex(j.run.History.Attempts[write.Attempt].Records[0])
+		if t == index.NoTransaction || !j.switches.EpochPerTransaction {
+			continue
+		}
+		if before, known := highest[write.ProducerID]; !known || write.ProducerEpoch > before.epoch {
+			highest[write.ProducerID] = use{write.ProducerEpoch, t}
+		} else if t > before.transaction {
+			reused[t] = true
+		}
+	}
+	return reused
 }
 
 // brokenTransaction is the witness that the transaction of a record did not end as its producer was told.
@@ -121,7 +144,9 @@ func (j *Judge) transactionLost(i int32, by time.Duration) excuse {
 	t, settled := &j.run.History.Transactions[i], j.transactionFacts().settledBy[i]
 	during := func(l loss) bool { return t.Begun <= l.since && l.since <= by && l.writtenAt <= settled }
 	// Once a transaction has its markers, what its coordinator remembers of it no longer matters.
-	matters := func(l loss) bool { return during(l) && l.since <= settled || l.since <= t.Begun && j.epochReused(i) }
+	matters := func(l loss) bool {
+		return during(l) && l.since <= settled || l.since <= t.Begun && j.transactions.epochReused[i]
+	}
 	if e := j.coordinatorLoss(t.Producer, matters); e.found() {
 		return e
 	}
@@ -131,25 +156,6 @@ func (j *Judge) transactionLost(i int32, by time.Duration) excuse {
 		}
 	}
 	return excuse{}
-}
-
-// epochReused reports whether a transaction has no higher producer epoch than the one before it, in a release that raises
-// the epoch for each. A partition then takes it for the earlier transaction, and does not tell the coordinator.
-func (j *Judge) epochReused(i int32) bool {
-	h := j.run.History
-	epochOf := func(t *model.Transaction) int16 {
-		if len(t.Records) == 0 || len(j.attemptsOf(t.Records[0])) == 0 {
-			return -1
-		}
-		return h.Attempts[j.attemptsOf(t.Records[0])[0]].ProducerEpoch
-	}
-	epoch := epochOf(&h.Transactions[i])
-	for before := i - 1; before >= 0 && epoch >= 0 && j.switches.EpochPerTransaction; before-- {
-		if t := &h.Transactions[before]; t.Producer == h.Transactions[i].Producer && epochOf(t) >= 0 {
-			return epochOf(t) >= epoch
-		}
-	}
-	return false
 }
 
 func (j *Judge) partitionsOf(t *model.Transaction) (partitions []model.PartitionID) {
@@ -258,6 +264,14 @@ func (j *Judge) hanging(leader *model.ReplicaState) excuse {
 	for _, late := range j.transactionFacts().late {
 		if late.write != nil && late.write.Partition == p {
 			return excuse{promise.UnverifiedWrite, j.delayAt(late.at)}
+		}
+	}
+	// A late commit or abort leaves the rest of a transaction to go on without its coordinator.
+	for s := range j.log(p).writes.all {
+		if r := j.placement(s, s.First); s.Index >= 0 && s.Content == model.TransactionalRecords && len(j.markersEnding(r)) == 0 {
+			if i := j.run.TransactionIndex(r.Request.Records[0]); i != index.NoTransaction && j.transactionOvertaken(i).found() {
+				return excuse{promise.UnverifiedWrite, j.delayAt(s.At)}
+			}
 		}
 	}
 	// The history does not show a group's offsets on their way, so for them a delay is all the witness there is.

@@ -80,6 +80,7 @@ type Judge struct {
 	consumers    map[finding.Key]*consumerFacts
 	work         map[[2]int32][]*model.Processing // by group and member
 	results      map[[2]int32][]model.RecordID    // by group and source
+	generations  map[[2]int32]int                 // how often each began, by group and generation
 	stuckGroups  map[finding.Key]excuse
 }
 

@@ -20,7 +20,11 @@ func (c *Consumer) record(op model.ConsumerOp) {
 }
 
 func (c *Consumer) note(kind model.MemberEventKind) {
-	c.recorder.MemberEvent(c.member, kind, c.process.Now())
+	generation := wire.NoGeneration
+	if c.group != nil {
+		generation = c.group.Generation
+	}
+	c.recorder.MemberEvent(c.member, kind, generation, c.process.Now())
 }
 
 func (c *Consumer) recordOwnership(p *partition, kind model.ConsumerOpKind) {

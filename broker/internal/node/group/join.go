@@ -136,11 +136,12 @@ func (g *group) completeJoin() {
 	g.drop("it did not join again in time", absent)
 	g.generation++
 	g.protocol = g.selectProtocol()
+	g.note(model.GroupRebalanced, model.NoOffset)
 	g.process.Tracef("begins generation %d of group %s with %d members", g.generation, g.name, len(g.members))
 	if len(g.members) == 0 {
 		g.leader = ""
 		g.enter(empty)
-		g.store(func(wire.Error) {}) // if this is lost, the next coordinator expires the members again
+		g.store(func(model.Offset, wire.Error) {}) // if this is lost, the next coordinator expires the members again
 		return
 	}
 	if g.member(g.leader) == nil {

@@ -119,7 +119,7 @@ func (c *Coordinator) fetchOffsets(r *wire.OffsetFetchRequest) *wire.OffsetFetch
 // extra write, since the rebalance ends with one.
 func (g *group) probeLog() {
 	if g.state == stable || g.state == empty {
-		g.store(func(wire.Error) {})
+		g.store(func(model.Offset, wire.Error) {})
 	}
 }
 
@@ -141,6 +141,7 @@ func (g *group) expireOffsets() {
 		if s.exists && s.pending == 0 && g.expired(s, now) {
 			g.process.Tracef("expires offset %d of group %s in %v", s.Offset, g.name, g.shard.image.Name(s.Partition))
 			s.exists = false
+			g.note(model.GroupOffsetExpired, model.NoOffset)
 			tombstones.Append(now, g.offsetKey(s.Partition), nil)
 		}
 		inUse = inUse || s.exists || s.pending > 0

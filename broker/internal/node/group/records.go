@@ -44,7 +44,7 @@ func (g *group) key() []byte {
 }
 
 // store writes the group's generation, members and assignment.
-func (g *group) store(done func(wire.Error)) {
+func (g *group) store(done func(model.Offset, wire.Error)) {
 	value := kmsg.GroupMetadataValue{
 		Version: valueVersion, ProtocolType: g.protocolType, Generation: int32(g.generation),
 		CurrentStateTimestamp: int64(g.since),
@@ -59,7 +59,7 @@ func (g *group) store(done func(wire.Error)) {
 	}
 	var batch record.Builder
 	batch.Append(g.shard.timestamp(), g.key(), value.AppendTo(nil))
-	g.shard.write(&batch, func(_ model.Offset, err wire.Error) { done(err) })
+	g.shard.write(&batch, done)
 }
 
 func millis(d time.Duration) int32 { return int32(min(d.Milliseconds(), math.MaxInt32)) }
@@ -89,6 +89,7 @@ func (s *shard) replay() {
 		}
 	}
 	s.loaded = true
+	s.noteReplay()
 	for _, g := range s.groups {
 		s.process.Tracef("coordinates group %s, loaded in generation %d with %d members", g.name, g.generation, len(g.members))
 		for _, m := range g.members {

@@ -3,6 +3,7 @@ package group
 import (
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/broker/internal/wire/rpc"
+	"github.com/kafkasim/kafkasim/model"
 )
 
 func (c *Coordinator) sync(r *wire.SyncGroupRequest, caller rpc.Caller) {
@@ -32,7 +33,7 @@ func (g *group) assign(assignments []wire.MemberData) {
 		}
 	}
 	generation := g.generation
-	g.store(func(err wire.Error) {
+	g.store(func(at model.Offset, err wire.Error) {
 		if g.state != completingRebalance || g.generation != generation {
 			return
 		}
@@ -48,6 +49,7 @@ func (g *group) assign(assignments []wire.MemberData) {
 			return
 		}
 		g.process.Tracef("group %s is stable in generation %d", g.name, g.generation)
+		g.note(model.GroupStored, at)
 		g.enter(stable)
 	})
 }

@@ -33,10 +33,16 @@ func extend(spans []model.Span, next model.Span) []model.Span {
 // Flushed is the offset below which the log is on the disk, whether by an fsync or by the
 // kernel. It is for the run's facts: the broker itself knows only its recovery point.
 func (l *Log) Flushed() model.Offset {
+	end := l.segments[0].base
 	for _, s := range l.segments {
 		if stable := s.file.Stable(); stable < s.size {
-			return s.offsetAt(stable)
+			// Compaction can leave a gap before a segment, and a power loss can take a new segment's file.
+			if durable := s.offsetAt(stable); durable > s.base {
+				return durable
+			}
+			return end
 		}
+		end = s.next
 	}
 	return l.end
 }

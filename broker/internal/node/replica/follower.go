@@ -112,11 +112,15 @@ func (f *following) moveIntoRange(start, end model.Offset) {
 	case own < start:
 		f.m.process.Tracef("%v is behind the leader's log start; starts afresh at offset %d", f, start)
 		f.probe(model.ProbeBehindLogStart)
-		f.log.RestartAt(start)
-		f.m.logs.Truncated(f.log)
+		f.restartAt(start)
 	default:
 		f.backOff()
 	}
+}
+
+func (f *following) restartAt(offset model.Offset) {
+	f.log.RestartAt(offset)
+	f.m.logs.Truncated(f.log)
 }
 
 func (f *following) truncate(offset model.Offset) {
@@ -149,6 +153,10 @@ func (f *following) fetchAnswered(result *wire.FetchResult) {
 		return
 	}
 	if len(result.Records) > 0 {
+		if first := result.Records.First(); f.log.Start() == f.log.End() && first != nil && first.BaseOffset() < f.log.End() && first.Intact() {
+			f.restartAt(first.BaseOffset()) // an empty log that starts inside a batch makes room for all of it (KAFKA-6975)
+			return
+		}
 		if f.failed(f.log.AppendAsFollower(result.Records)) {
 			return
 		}

@@ -17,7 +17,7 @@ func neverPermitted() []model.AnomalyKind {
 		model.AnomalyEarlyAck, model.AnomalyWatermarkAhead, model.AnomalyBelowMinISR, model.AnomalyEarlyISRJoin,
 		model.AnomalyIllegalElection, model.AnomalyNeedlessTruncation, model.AnomalyRecoveryLoss, model.AnomalyEarlyDeletion,
 		model.AnomalySequenceBroken, model.AnomalyNeedlessRetry, model.AnomalyUncommittedRead, model.AnomalyWrongPosition,
-		model.AnomalyCommitAhead, model.AnomalyCommitOverdue,
+		model.AnomalyCommitAhead, model.AnomalyCommitOverdue, model.AnomalyLateISRShrink, model.AnomalyGenerationReused,
 	}
 }
 

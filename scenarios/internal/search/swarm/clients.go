@@ -223,7 +223,9 @@ func (g *generator) output(group *model.Group) {
 	if !g.since("0.9") {
 		group.Output.Config = model.Settings{"request.required.acks": "-1"}
 	}
-	if g.since("0.11") && !g.oneIn(4) {
+	if g.since("0.9") && !g.careful && g.oneIn(3) {
+		group.Output.Config["acks"] = pick(g, "1", "0")
+	} else if g.since("0.11") && !g.oneIn(4) {
 		group.Output.Config["transactional.id"] = group.Name
 		g.maybe(2, group.Output.Config, "transaction.timeout.ms", "8000")
 	}

@@ -161,6 +161,9 @@ func (g *generator) topics() {
 	minISR, _ := strconv.Atoi(g.Cluster.Config["min.insync.replicas"])
 	for _, name := range []string{"orders", "invoices"}[:pick(g, 1, 1, 2)] {
 		topic := model.Topic{Name: name, Partitions: pick(g, 1, 1, 2, 3), Config: model.Settings{}}
+		if g.oneIn(12) { // a broker then leads several, so that one request can meet different fates
+			topic.Partitions = 7
+		}
 		topic.Replicas = max(minISR, min(g.Cluster.Brokers, pick(g, 3, 3, 3, 3, 2, 1, 4)))
 		switch g.choose(12) {
 		case 9:

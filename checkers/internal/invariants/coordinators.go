@@ -1,0 +1,69 @@
+package invariants
+
+import (
+	"time"
+
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// group is what the replay knows of one group's coordinators.
+type group struct {
+	// stored is the last generation whose members were told their assignments. It is nil once the group has been empty.
+	stored *generation
+	// emptiedAt is when a generation first began without members, if emptied is set.
+	emptiedAt time.Duration
+	emptied   bool
+	latest    map[model.BrokerID]generation // the last that each broker began
+}
+
+type generation struct {
+	*model.GroupEvent
+	epoch model.LeaderEpoch
+}
+
+// groupEvent follows a step of the coordinator that leads a partition of __consumer_offsets.
+func (c *checker) groupEvent(p *partition, r *replica, e *model.GroupEvent) {
+	g, now := &c.groups[e.Group], generation{e, r.epoch}
+	switch e.Kind {
+	case model.GroupStored:
+		now.epoch = r.epochAt(e.Offset)
+		g.stored = &now
+	case model.GroupRebalanced:
+		c.checkGeneration(p, r, e, g.stored)
+		if g.latest == nil {
+			g.latest = map[model.BrokerID]generation{}
+		}
+		if g.latest[r.broker] = now; e.Members == 0 {
+			g.stored = nil // an empty group may be deleted, and begin again from its first generation
+		}
+		if e.Members == 0 && !g.emptied {
+			g.emptied, g.emptiedAt = true, c.now
+		}
+	case model.GroupOffsetExpired:
+		c.checkOffsetExpiry(p, r, e, g)
+	}
+}
+
+// checkGeneration checks that a coordinator goes on from the generation that its log holds. Otherwise it
+// has turned the group's members out for no reason, and their uncommitted work is done again.
+func (c *checker) checkGeneration(p *partition, r *replica, e *model.GroupEvent, stored *generation) {
+	if stored != nil && e.Generation <= stored.Generation && !p.rewritten && stored.epoch != model.NoEpoch && r.epochAt(stored.Offset) == stored.epoch {
+		c.report(model.AnomalyGenerationReused, p, stored.Offset, "broker %d began generation %d of group %s, although its log holds generation %d",
+			r.broker, e.Generation, c.run.Setup.Groups[e.Group].Name, stored.Generation)
+	}
+}
+
+// checkOffsetExpiry checks that a group loses its offsets only once it has been empty for offsets.retention.minutes (KIP-211).
+// A consumer that assigns itself partitions is in no generation, so its offsets expire by their own age.
+func (c *checker) checkOffsetExpiry(p *partition, r *replica, e *model.GroupEvent, g *group) {
+	if !c.switches.OffsetsOutliveCommit || len(g.latest) == 0 || p.rewritten {
+		return
+	}
+	oldEnough := c.now + index.ClockSkew(c.run.History.Faults) + time.Millisecond - c.run.Setup.Broker.OffsetsRetention
+	own, began := g.latest[r.broker]
+	if !g.emptied || g.emptiedAt > oldEnough || began && own.epoch == r.epoch && own.At >= r.since && (own.Members > 0 || own.At > oldEnough) {
+		c.report(model.AnomalyEarlyDeletion, p, model.NoOffset, "broker %d let an offset of group %s expire, although the group had not been empty for offsets.retention.minutes",
+			r.broker, c.run.Setup.Groups[e.Group].Name)
+	}
+}
