@@ -30,10 +30,19 @@ func (j *Judge) expired(key finding.Key, b finding.Breach) excuse {
 	return j.lostAt(p, b.Offset, anyRecord)
 }
 
-// lastLeaderGaveUp reports whether the broker that served the final read deleted an offset, or followed a leader that had.
+// lastLeaderGaveUp reports whether the broker that served the final read had by then deleted an offset, or followed a
+// leader that had. A deletion counts only if no restart or truncation has brought that broker's log start back since.
 func (j *Judge) lastLeaderGaveUp(p model.PartitionID, offset model.Offset) bool {
-	l, leader := j.log(p), j.decisionAt(p, j.run.Final(p).Returned).Leader
-	past := func(s *model.ClusterStep) bool { return s.Broker == leader && s.End > offset }
+	final := j.run.Final(p)
+	l, leader, since := j.log(p), j.decisionAt(p, final.Returned).Leader, -model.Never
+	for _, e := range l.events {
+		if e.Broker == leader && e.At <= final.Invoked && e.Kind >= model.EventBecameLeader && e.LogStart <= offset {
+			since = e.At
+		}
+	}
+	past := func(s *model.ClusterStep) bool {
+		return s.Broker == leader && s.End > offset && since <= s.At && s.At <= final.Returned
+	}
 	return slices.ContainsFunc(l.deletions, past) || slices.ContainsFunc(l.logStarts, past)
 }
 

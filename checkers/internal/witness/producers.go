@@ -19,8 +19,7 @@ type attemptFacts struct {
 	// handled is, by attempt, a broker's write or refusal of the batch, and received its receipt of one with acks=0. Either may be nil.
 	handled, received []*model.ClusterStep
 	// byRoute is the attempts that a broker handled, of each start of a producer to that broker, in order.
-	byRoute  map[route][]int32
-	refusals map[route][]time.Duration // in order
+	byRoute map[route][]int32
 }
 
 type route struct {
@@ -40,16 +39,12 @@ func (j *Judge) attemptFacts() *attemptFacts {
 	h := j.run.History
 	f := &attemptFacts{
 		handled: make([]*model.ClusterStep, len(h.Attempts)), received: make([]*model.ClusterStep, len(h.Attempts)), byRoute: map[route][]int32{},
-		refusals: map[route][]time.Duration{},
 	}
 	for i := range j.facts.Steps {
 		switch s := &j.facts.Steps[i]; {
 		case s.Index < 0:
 		case s.Kind == model.StepLeaderWrite || s.Kind == model.StepDuplicate || s.Kind == model.StepRefused:
-			if f.handled[s.Index] = s; s.Kind == model.StepRefused && len(h.Attempts[s.Index].Records) > 0 {
-				by := j.routeOf(&h.Attempts[s.Index])
-				f.refusals[by] = append(f.refusals[by], s.At)
-			}
+			f.handled[s.Index] = s
 		case s.Kind == model.StepReceived:
 			f.received[s.Index] = s
 		}
@@ -216,14 +211,14 @@ func (j *Judge) overtaken(config *model.ProducerConfig, id model.RecordID, ahead
 	}
 	if behind.Attempt < ahead.Attempt {
 		// A connection keeps its requests in order, so the earlier batch must have gone by another. With
-		// acks=0 no request is answered, so only a fault, a full socket or a refusal shows that the producer gave a connection up.
+		// acks=0 no request is answered, so only a fault or a full socket shows that the producer gave a connection up.
 		fault := j.failedBy(behind.Request, behind.At)
 		if fault == nil && !j.switches.AlterPartition { // appends wait while a leader writes its ISR to ZooKeeper
 			fault = j.run.LastFault(model.Target{Kind: model.TargetController}, behind.Request.Invoked, behind.At)
 		}
-		closed := ahead.Request.Invoked-behind.Request.Invoked >= config.RequestTimeout || j.refusedBetween(behind.Request, ahead.Request.Invoked)
+		closed := ahead.Request.Invoked-behind.Request.Invoked >= config.RequestTimeout
 		gaveUp := behind.Request.Returned == model.Never && (config.Acks != model.AcksNone || fault != nil || closed)
-		if gaveUp || behind.Request.Broker != ahead.Request.Broker {
+		if gaveUp || j.routeOf(behind.Request) != j.routeOf(ahead.Request) {
 			return excuse{promise.LateRequest, fault}
 		}
 		return excuse{}
@@ -240,19 +235,4 @@ func (j *Judge) overtaken(config *model.ProducerConfig, id model.RecordID, ahead
 		rule = promise.BatchSplit
 	}
 	return excuse{rule, j.failedBy(failed, behind.Request.Invoked)}
-}
-
-// refusedBetween reports whether a broker refused some batch of an attempt's producer, between that attempt's sending and an instant.
-func (j *Judge) refusedBetween(a *model.Attempt, until time.Duration) bool {
-	f := j.attemptFacts()
-	refusals := f.refusals[j.routeOf(a)]
-	i, _ := slices.BinarySearch(refusals, a.Invoked)
-	return i < len(refusals) && refusals[i] <= until
-}
-
-// outOfSequence is the witness for a record that overtook another of the same producer epoch. A leader
-// takes any sequence number once it has lost the producer's earlier batches.
-func (j *Judge) outOfSequence(key finding.Key, b finding.Breach) excuse {
-	ahead, _ := j.written(key.Partition, model.Entry{Offset: b.Offset, Record: b.Record})
-	return j.lossWhere(key.Partition, func(l loss) bool { return l.since <= ahead.At }).then("and a producer's sequence numbers are lost with its records")
 }

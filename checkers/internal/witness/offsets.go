@@ -1,0 +1,136 @@
+package witness
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/kafkasim/kafkasim/checkers/internal/finding"
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
+	"github.com/kafkasim/kafkasim/checkers/internal/promise"
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// lastAcked returns the latest commit that was acknowledged before a fetch began, or nil.
+func (f *consumerFacts) lastAcked(fetch *model.ConsumerOp) *model.ConsumerOp {
+	sentBefore := sort.Search(len(f.commits), func(i int) bool { return f.commits[i].Invoked >= fetch.Invoked })
+	for _, commit := range slices.Backward(f.commits[:sentBefore]) {
+		if commit.Returned < fetch.Invoked {
+			return commit
+		}
+	}
+	return nil
+}
+
+// lastCommit reports whether the group had certainly committed an offset before a fetch began, and when it set out to.
+// Offsets that go with a result or a transaction show only in the results.
+func (j *Judge) lastCommit(key finding.Key, fetch *model.ConsumerOp) (since time.Duration, committed bool) {
+	f, group := j.consumerFacts(key), &j.run.Setup.Groups[key.Group]
+	if commit := f.lastAcked(fetch); commit != nil {
+		return commit.Invoked, true
+	}
+	if at, known := f.committedBy[fetch]; known {
+		return at, at != model.Never
+	}
+	since = model.Never
+	h := j.run.History
+	if group.Commit == model.CommitWithResult {
+		for i := range h.Processings {
+			if p := &h.Processings[i]; p.Group == key.Group && p.At < fetch.Invoked && j.run.Offered(p.Record) && h.Sends[p.Record].Partition == key.Partition {
+				since = p.At
+			}
+		}
+	}
+	for _, d := range h.Derivations {
+		t := j.run.Transaction(d.Record)
+		if d.Group == key.Group && t != nil && t.Outcome == model.Acked && t.Returned < fetch.Invoked && j.switches.StableOffsetFetch &&
+			j.run.Offered(d.Source) && h.Sends[d.Source].Partition == key.Partition {
+			since = t.Begun
+		}
+	}
+	f.committedBy[fetch] = since
+	return since, since != model.Never
+}
+
+func (j *Judge) forgotten(key finding.Key, fetch *model.ConsumerOp) excuse {
+	since, committed := j.lastCommit(key, fetch)
+	if !committed {
+		since = 0
+	}
+	return j.offsetsLost(key, fetch, since)
+}
+
+// offsetsLost is the witness that a fetch could not see the offset that the group committed at or after an instant.
+func (j *Judge) offsetsLost(key finding.Key, fetch *model.ConsumerOp, since time.Duration) excuse {
+	setup, group := j.run.Setup, &j.run.Setup.Groups[key.Group]
+	if group.Style == model.Simple {
+		if fault := j.run.LastFault(j.run.MemberTarget(key.Group, fetch.Member), since, fetch.Returned, model.Wipe); fault != nil {
+			return excuse{promise.OffsetsDiskLost, fault}
+		}
+		return excuse{}
+	}
+	p := j.offsetsPartition(key.Group)
+	if p == model.NoPartition || group.Config.OffsetsInZooKeeper || group.Commit == model.CommitWithResult {
+		return excuse{}
+	}
+	until := model.Never // the commit's own write must be lost
+	if commit := j.consumerFacts(key).lastAcked(fetch); commit != nil {
+		until = commit.Returned
+	}
+	if e := j.lossWhere(p, func(l loss) bool { return since <= l.writtenAt && l.writtenAt <= until && l.since <= fetch.Returned }); e.found() {
+		return e.under("__consumer_offsets can lose commits")
+	}
+	expired := func(s *model.ClusterStep) bool {
+		oldEnough := s.At+index.ClockSkew(j.run.History.Faults)+time.Millisecond-since >= setup.Broker.OffsetsRetention
+		return j.facts.GroupEvents[s.Index].Group == key.Group && s.At <= fetch.Returned && oldEnough
+	}
+	if fetch.Offset == model.NoOffset && slices.ContainsFunc(j.log(p).expiries, expired) {
+		if !j.switches.OffsetsOutliveCommit {
+			return excuse{Rule: promise.KIP211}
+		}
+		return excuse{Rule: promise.OffsetsExpired}
+	}
+	return j.deposedDuring(p, fetch)
+}
+
+// deposedDuring is the witness that a broker still took itself for the coordinator during a fetch, although another had been elected.
+func (j *Judge) deposedDuring(p model.PartitionID, fetch *model.ConsumerOp) excuse {
+	leading := map[model.BrokerID]bool{}
+	for _, e := range j.log(p).events {
+		if e.At > fetch.Returned {
+			break
+		}
+		if e.Kind == model.EventBecameLeader || e.Kind == model.EventStoppedLeading && e.At < fetch.Invoked {
+			leading[e.Broker] = e.Kind == model.EventBecameLeader
+		}
+	}
+	for id := range model.BrokerID(j.run.Setup.Brokers) {
+		if d := j.decisionAt(p, fetch.Invoked); leading[id+1] && d.Leader != id+1 {
+			return excuse{promise.DeposedCoordinator, j.run.LastFault(index.BrokerTarget(id+1), 0, fetch.Invoked)}
+		}
+	}
+	return excuse{}
+}
+
+// offsetsPartition returns a group's partition of __consumer_offsets, or model.NoPartition.
+func (j *Judge) offsetsPartition(group int32) model.PartitionID {
+	for p := len(j.run.TopicOf); p < len(j.run.History.Partitions); p++ {
+		if slices.Contains(j.run.History.Partitions[p].Groups, int(group)) {
+			return model.PartitionID(p)
+		}
+	}
+	return model.NoPartition
+}
+
+// staleCommit is the witness that nothing could fence a commit: ZooKeeper never does, and a coordinator
+// cannot if it has lost a later generation since the member was given the partition.
+func (j *Judge) staleCommit(key finding.Key, b finding.Breach) excuse {
+	if j.run.Setup.Groups[key.Group].Config.OffsetsInZooKeeper {
+		return excuse{Rule: promise.ZooKeeperCommit}
+	}
+	p := j.offsetsPartition(key.Group)
+	if p == model.NoPartition {
+		return excuse{}
+	}
+	return j.lossWhere(p, func(l loss) bool { return b.At <= l.since && l.since <= b.Op.Returned }).under("__consumer_offsets can lose commits")
+}

@@ -1,0 +1,163 @@
+package witness
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/kafkasim/kafkasim/checkers/internal/finding"
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
+	"github.com/kafkasim/kafkasim/checkers/internal/promise"
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// ofLog is for the anomalies of a partition that name an offset and no client.
+func (j *Judge) ofLog(key finding.Key, b finding.Breach) excuse {
+	p := key.Partition
+	var e excuse
+	switch key.Kind {
+	case model.AnomalyDiverged:
+		if len(j.writesAt(p, b.Offset)) > 1 {
+			e = j.lostAt(p, b.Offset, needing(b.Severe))
+		} else {
+			e = j.takenForRetry(p, b.Offset)
+		}
+	case model.AnomalyNotLinearizable:
+		e = first(func() excuse { return j.lostAt(p, b.Offset, anyRecord) }, func() excuse { return j.writtenTwice(p, b.Offset) })
+		if !e.found() && len(j.writesAt(p, b.Offset)) == 1 {
+			e = first(func() excuse { return j.writtenAgainAfterDeletion(p, b.Offset) }, func() excuse { return j.takenForRetry(p, b.Offset) })
+		}
+		if !e.found() {
+			e = j.unreadable(p, b.Offset)
+		}
+		if !e.found() && j.sentTwiceByRealClient(p, b.Offset) {
+			e = j.byRealClient(key, b)
+		}
+	case model.AnomalyLeaderBehind:
+		e = first(
+			func() excuse { return j.lackedBy(b.Event, b.Offset) },
+			func() excuse { return j.lackedBy(b.Event, b.Other.Offset) },
+			func() excuse { return j.cutTailReturned(b.Event) },
+		)
+	case model.AnomalyCommittedTruncated:
+		e = first(
+			func() excuse { return j.lostAt(p, b.Offset, committedRecord) },
+			func() excuse { return j.lostAt(p, b.Other.Offset, committedRecord) },
+			func() excuse { return j.epochsOutOfOrder(b.Event) },
+			func() excuse { return j.cutTailReturned(b.Event) },
+		)
+	case model.AnomalyReplicasDiverged, model.AnomalyISRBehind:
+		switch {
+		case key.Kind == model.AnomalyISRBehind:
+			e = j.divergedAt(p, b.Offset-1, b.Offset)
+		case b.Severe:
+			e = j.divergedAt(p, b.Offset)
+		default:
+			e = j.divergedBy(p, b.Offset)
+		}
+		if !e.found() && !b.Severe {
+			e = j.holeAt(p, func(hole model.Span) bool { return hole.First <= b.Offset && b.Offset < hole.End })
+		}
+		cutThere := func(e *model.ClusterEvent) bool {
+			return e.Kind == model.EventTruncated && e.To == b.Offset && e.To == e.HighWatermark
+		}
+		if !e.found() && key.Kind == model.AnomalyISRBehind && !j.switches.LeaderEpochs && slices.ContainsFunc(j.log(p).events, cutThere) {
+			e.Rule = promise.KIP101
+		}
+	default:
+	}
+	if e.found() {
+		return e
+	}
+	return j.ofDamagedLog(key, b)
+}
+
+// ofDamagedLog is the witness that corruption accounts for such an anomaly.
+func (j *Judge) ofDamagedLog(key finding.Key, b finding.Breach) excuse {
+	p := key.Partition
+	switch key.Kind {
+	case model.AnomalyReplicasDiverged:
+		// A damaged header can claim later offsets too, or hide the batches that follow it.
+		return j.damagedWhere(p, func(d *damage) bool { return d.covers(b.Offset) || d.remains && d.First <= b.Offset })
+	case model.AnomalyISRBehind:
+		return first(func() excuse { return j.damagedAt(p, b.Offset) }, func() excuse { return j.inventedOffset(p, b.Offset) })
+	case model.AnomalyLeaderBehind, model.AnomalyCommittedTruncated:
+		return j.inventedOffset(p, b.Other.Offset)
+	case model.AnomalyNotLinearizable:
+		return first(func() excuse { return j.inventedOffset(p, b.Offset) }, func() excuse { return j.writtenPastInvented(p, b.Offset) })
+	default:
+		return excuse{}
+	}
+}
+
+// epochsOutOfOrder is the witness that a replica wrote in an old epoch on top of later ones, so that it cannot tell where to truncate.
+func (j *Judge) epochsOutOfOrder(cut *model.ClusterEvent) excuse {
+	if slices.IsSortedFunc(cut.Spans, func(a, b model.Span) int { return cmp.Compare(a.Epoch, b.Epoch) }) {
+		return excuse{}
+	}
+	return j.truncationFlaw()
+}
+
+// truncationFlaw names the release's oldest flaw in how a follower finds where to truncate.
+func (j *Judge) truncationFlaw() excuse {
+	switch {
+	case !j.switches.LeaderEpochs:
+		return excuse{Rule: promise.KIP101}
+	case !j.switches.EpochStepBack:
+		return excuse{Rule: promise.Rule{Name: promise.KIP279.Name, Reason: promise.KIP279.Reason + "; " + promise.KIP320.Reason}}
+	case !j.switches.FencedFetches:
+		return excuse{Rule: promise.KIP320}
+	}
+	return excuse{}
+}
+
+// divergedBy is the witness that two leaders wrote at or below an offset, in a release whose followers can miss that.
+func (j *Judge) divergedBy(p model.PartitionID, offset model.Offset) excuse {
+	for _, run := range j.log(p).writes {
+		if begin := run[0].First; begin <= offset && len(j.writesAt(p, begin)) > 1 {
+			return j.truncationFlaw()
+		}
+	}
+	return excuse{}
+}
+
+// divergedAt is divergedBy for what needs two leaders to have written at one of these very offsets.
+func (j *Judge) divergedAt(p model.PartitionID, offsets ...model.Offset) excuse {
+	if slices.ContainsFunc(offsets, func(offset model.Offset) bool {
+		// A replica copies a whole batch, so it is enough that the batch began where another leader had written.
+		writes := j.writesAt(p, offset)
+		return len(writes) > 1 || len(writes) == 1 && len(j.writesAt(p, writes[0].First)) > 1
+	}) {
+		return j.truncationFlaw()
+	}
+	return excuse{}
+}
+
+// holeAt is the witness that a replica came back from a power loss with a hole in its log that matches.
+func (j *Judge) holeAt(p model.PartitionID, matches func(model.Span) bool) excuse {
+	closedAt := map[model.BrokerID]time.Duration{}
+	for _, e := range j.log(p).events {
+		if e.Kind == model.EventClosed {
+			closedAt[e.Broker] = e.At
+		}
+		if e.Kind != model.EventLoaded || !slices.ContainsFunc(index.Holes(e), matches) {
+			continue
+		}
+		if fault := j.run.LastFault(index.BrokerTarget(e.Broker), closedAt[e.Broker], e.At, model.PowerLoss); fault != nil {
+			return excuse{promise.Hole, fault}
+		}
+	}
+	return excuse{}
+}
+
+// cutTailReturned is the witness that a power loss undid a replica's earlier truncation, below the offsets that it now cuts.
+func (j *Judge) cutTailReturned(cut *model.ClusterEvent) excuse {
+	for _, e := range j.log(cut.Partition).events {
+		if e.Kind == model.EventTruncated && e.Broker == cut.Broker && e.At < cut.At && e.To < cut.HighWatermark && e.LogEnd > cut.To {
+			if fault := j.run.LastFault(index.BrokerTarget(e.Broker), e.At, cut.At, model.PowerLoss); fault != nil {
+				return excuse{promise.StaleCheckpoint, fault}
+			}
+		}
+	}
+	return excuse{}
+}
