@@ -14,7 +14,7 @@ func (c *Cluster) WatchProgress() (advanced func() bool) {
 	h := c.History()
 	p := &progress{
 		Cluster: c, since: c.world.Now(),
-		ops: len(h.ConsumerOps), processings: len(h.Processings), derivations: len(h.Derivations),
+		ops: len(h.ConsumerOps), processings: len(h.Processings), derivations: len(h.Derivations), appends: len(c.recorded.Facts.Appends),
 	}
 	return p.look
 }
@@ -24,8 +24,8 @@ func (c *Cluster) WatchProgress() (advanced func() bool) {
 type progress struct {
 	*Cluster
 	since time.Duration
-	// These are how much of each list of the history has been looked at.
-	ops, processings, derivations int
+	// These are how much of each list of the history and the facts has been looked at.
+	ops, processings, derivations, appends int
 
 	highest map[measure]int64
 	steps   [][]step // by group and record
@@ -94,7 +94,8 @@ func (p *progress) scheduled(send *model.Send) bool {
 	return int(send.Producer) >= len(p.setup.Producers) || !p.setup.Producers[send.Producer].Derived
 }
 
-// producersAdvanced reports whether more of the workload's records have an outcome.
+// producersAdvanced reports whether more of the workload's records have an outcome, or a leader has come to a
+// request that was left in its queue.
 func (p *progress) producersAdvanced() bool {
 	var ended int64
 	sends := p.History().Sends
@@ -103,7 +104,12 @@ func (p *progress) producersAdvanced() bool {
 			ended++
 		}
 	}
-	return p.reach(measure{kind: sendsEnded}, ended)
+	queued, appends := false, p.recorded.Facts.Appends
+	for ; p.appends < len(appends); p.appends++ {
+		records := p.History().Attempts[appends[p.appends].Attempt].Records
+		queued = queued || len(records) > 0 && p.scheduled(&sends[records[0]])
+	}
+	return p.reach(measure{kind: sendsEnded}, ended) || queued && p.sentAll()
 }
 
 // groupsAdvanced reports whether a group has received or processed a record, or caught up, for the first time.

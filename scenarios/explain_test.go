@@ -24,7 +24,7 @@ func explained(t *testing.T, s *scenarios.Scenario) *model.RunReport {
 	return run
 }
 
-func written(t *testing.T, name, text string) *scenarios.Scenario {
+func written(t testing.TB, name, text string) *scenarios.Scenario {
 	t.Helper()
 	parsed, err := model.ParseScenario(name, []byte("version: 1\n"+text))
 	require.NoError(t, err)

@@ -13,7 +13,7 @@ import (
 )
 
 // graded runs a scenario with its stories, and also returns what the checkers need to grade it again.
-func graded(t *testing.T, text string) (*model.RunReport, checkers.Run) {
+func graded(t testing.TB, text string) (*model.RunReport, checkers.Run) {
 	t.Helper()
 	run, err := scenarios.Run(written(t, "witness", text), 1, scenarios.RunOptions{Explain: true})
 	require.NoError(t, err)

@@ -21,8 +21,8 @@ type progress struct {
 
 // SkipSteps is the latest step of each kind that took the group past one record's offset.
 type SkipSteps struct {
-	toLatest  *model.ConsumerOp // the last jump to the end that passed it, whatever came after
-	reset     *model.ConsumerOp // nil if a poll came later
+	reset     *model.ConsumerOp // the last reset that passed it
+	revisited bool              // a poll or a jump has come to its offset since that reset
 	Received  *model.ConsumerOp // a poll that returned the record
 	Committed *model.ConsumerOp // the first commit past it by the member that received it
 	Replaced  *model.ConsumerOp // a poll that returned another record there
@@ -34,6 +34,7 @@ type SkipSteps struct {
 
 // cursor is one member's place in the partition.
 type cursor struct {
+	member      int32
 	position    model.Offset
 	uncommitted []int // indexes of the skipped records that the member has received and not committed
 	unconfirmed []int // those of its last poll, until a commit is acknowledged
@@ -49,7 +50,7 @@ func (an *Analysis) followGroup(key finding.Key, affected []finding.Breach) *pro
 			continue
 		}
 		if cursors[op.Member] == nil || op.Kind == model.OpAssign {
-			cursors[op.Member] = &cursor{position: model.NoOffset}
+			cursors[op.Member] = &cursor{member: op.Member, position: model.NoOffset}
 		}
 		c := cursors[op.Member]
 		if op.Kind == model.OpCommit && len(c.unconfirmed) > 0 && p.polledSince(p.steps[c.unconfirmed[0]].Received, int(i)) {
@@ -80,9 +81,7 @@ func (p *progress) step(c *cursor, op *model.ConsumerOp, furthest model.Offset) 
 		}
 	case model.OpResetLatest, model.OpResetEarliest, model.OpSeek:
 		for i, end := p.between(c.position, op.Offset); i < end; i++ {
-			if p.steps[i].reset = op; op.Kind == model.OpResetLatest {
-				p.steps[i].toLatest = op
-			}
+			p.steps[i].reset, p.steps[i].revisited = op, false
 		}
 		c.position = op.Offset
 	case model.OpFetchCommitted:
@@ -110,7 +109,7 @@ func (p *progress) jump(from, to model.Offset, op *model.ConsumerOp) {
 		return
 	}
 	for i, end := p.between(from, to); i < end; i++ {
-		p.steps[i].reset, p.steps[i].Jumped = nil, op
+		p.steps[i].revisited, p.steps[i].Jumped = true, op
 	}
 }
 
@@ -124,7 +123,7 @@ func (p *progress) poll(c *cursor, op *model.ConsumerOp) {
 		}
 		for i, end := p.between(e.Offset, e.Offset+1); i < end; i++ {
 			m := &p.steps[i]
-			if m.reset = nil; e.Record == p.affected[i].Record {
+			if m.revisited = true; e.Record == p.affected[i].Record {
 				m.Received, m.Committed, m.dropped = op, nil, false
 				c.uncommitted, c.unconfirmed = append(c.uncommitted, i), append(c.unconfirmed, i)
 			} else {
@@ -151,7 +150,9 @@ func (p *progress) polledSince(poll *model.ConsumerOp, step int) bool {
 // drop notes that a member has lived to move on from its last poll.
 func (p *progress) drop(c *cursor) {
 	for _, i := range c.unconfirmed {
-		p.steps[i].dropped = p.commitsFirst()
+		if m := &p.steps[i]; m.Received.Member == c.member { // otherwise another member has received it since
+			m.dropped = p.commitsFirst()
+		}
 	}
 	c.unconfirmed = nil
 }
@@ -178,13 +179,10 @@ func (p *progress) whySkipped(i int) Reason {
 	switch {
 	case !p.affected[i].Severe, sent && m.Committed == nil && !p.acked(result) && p.unsettled():
 		return Reason{Cause: model.CauseNeverCaughtUp}
-	case m.reset != nil && m.reset.Kind == model.OpResetLatest:
-		return Reason{Cause: model.CauseResetToLatest, Op: m.reset}
-	case m.toLatest != nil && m.Committed == nil && (sent && !p.acked(result) || p.Run.Setup.Groups[p.Group].Commit == model.CommitWithResult):
-		return Reason{Cause: model.CauseResetToLatest, Op: m.toLatest} // an evicted member received it, and its work was refused
-	case m.toLatest != nil && m.reset == nil && m.Received != nil && m.Received.Member != m.toLatest.Member && m.Received.Returned > m.toLatest.Returned && m.Committed == nil:
-		return Reason{Cause: model.CauseResetToLatest, Op: m.toLatest} // a member that had been replaced received it, too late to count
-	case m.reset != nil:
+	case m.reset != nil && (!m.revisited || p.cameTooLate(m, sent)):
+		if m.reset.Kind == model.OpResetLatest {
+			return Reason{Cause: model.CauseResetToLatest, Op: m.reset}
+		}
 		return Reason{Cause: model.CauseLogStartMovedBack, Op: m.reset}
 	case sent && (m.Committed != nil || m.Replaced == nil || p.acked(result)):
 		return Reason{Cause: model.CauseResultLost}
@@ -202,6 +200,13 @@ func (p *progress) whySkipped(i int) Reason {
 		return p.whyPassed(i, m.Received) // only a higher offset of its own makes the database ignore a result
 	}
 	return Reason{Cause: model.CauseOther}
+}
+
+// cameTooLate reports whether a poll that followed a reset past a record could no longer count. Its member had been
+// replaced, or its result was refused, or the database had already passed that offset.
+func (p *progress) cameTooLate(m *SkipSteps, sent bool) bool {
+	replaced := m.Received != nil && m.Received.Member != m.reset.Member && m.reset.Kind == model.OpResetLatest
+	return m.Committed == nil && (replaced || sent && !p.acked(m.Result) || p.Run.Setup.Groups[p.Group].Commit == model.CommitWithResult)
 }
 
 // interruption returns the fault that ended a member's process after it had committed a poll, or nil.

@@ -102,19 +102,25 @@ func (c *checker) highWatermark(p *partition, r *replica, s *model.ClusterStep) 
 			r.broker, s.End, own.ISR, c.minISR(p, own))
 	}
 	// The controller may be ahead of the leader. Within the leader's epoch, its latest word decides who could lead next.
-	d := own
-	for _, later := range p.decisions[s.Decision+1:] {
-		if later.Epoch != own.Epoch {
-			break
-		}
-		d = later
+	d, rest := own, p.decisions[s.Decision+1:]
+	for len(rest) > 0 && rest[0].Epoch == own.Epoch {
+		d, rest = rest[0], rest[1:]
 	}
 	for _, id := range d.ISR {
-		c.checkHolds(p, r, p.replica(id), d == p.latest())
+		if !droppedIn(rest, id) {
+			c.checkHolds(p, r, p.replica(id), d == p.latest())
+		}
 	}
 	for _, id := range d.ELR {
-		c.checkHolds(p, r, p.replica(id), false)
+		if !droppedIn(rest, id) {
+			c.checkHolds(p, r, p.replica(id), false)
+		}
 	}
+}
+
+// droppedIn reports whether one of some decisions left a replica out of both the ISR and the ELR.
+func droppedIn(decisions []*model.Decision, id model.BrokerID) bool {
+	return slices.ContainsFunc(decisions, func(d *model.Decision) bool { return !slices.Contains(d.ISR, id) && !slices.Contains(d.ELR, id) })
 }
 
 // checkHolds checks one replica against its leader's high watermark. current says that no other leader has been elected since.

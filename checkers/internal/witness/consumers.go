@@ -3,6 +3,7 @@ package witness
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/causes"
@@ -15,6 +16,8 @@ import (
 // consumerFacts is one group's steps on one partition.
 type consumerFacts struct {
 	deliveries map[model.RecordID][]delivery
+	// otherCopy is, for a record that was received at several offsets, its first delivery at another offset than its first.
+	otherCopy map[model.RecordID]int
 	// before is, for each step that set a position, the member's last poll or move of that assignment.
 	before      map[*model.ConsumerOp]*model.ConsumerOp
 	moves       []*model.ConsumerOp // the resets, seeks and truncations
@@ -22,8 +25,9 @@ type consumerFacts struct {
 	assignments []assignment        // in order
 	// repeats counts the extra processings of each record that have been graded.
 	repeats map[model.RecordID]int
-	// committedBy holds the answers of lastCommit that took a search.
-	committedBy map[*model.ConsumerOp]time.Duration
+	// withResults is the offsets that went with a result or a transaction, in the order confirmed, once needed.
+	withResults      []hiddenCommit
+	foundWithResults bool
 
 	jumps      []jump // by first offset, once needed
 	foundJumps bool
@@ -45,7 +49,7 @@ func (j *Judge) consumerFacts(key finding.Key) *consumerFacts {
 	}
 	f := &consumerFacts{
 		deliveries: map[model.RecordID][]delivery{}, before: map[*model.ConsumerOp]*model.ConsumerOp{}, repeats: map[model.RecordID]int{},
-		committedBy: map[*model.ConsumerOp]time.Duration{},
+		otherCopy: map[model.RecordID]int{},
 	}
 	last, from := map[int32]*model.ConsumerOp{}, map[int32]*model.ConsumerOp{}
 	current := map[int32]int{}
@@ -58,7 +62,11 @@ func (j *Judge) consumerFacts(key finding.Key) *consumerFacts {
 			}
 		case op.Kind == model.OpPoll:
 			for _, e := range op.Entries {
-				f.deliveries[e.Record] = append(f.deliveries[e.Record], delivery{op, from[op.Member], e.Offset})
+				earlier := f.deliveries[e.Record]
+				if len(earlier) > 0 && earlier[0].offset != e.Offset && f.otherCopy[e.Record] == 0 {
+					f.otherCopy[e.Record] = len(earlier)
+				}
+				f.deliveries[e.Record] = append(earlier, delivery{op, from[op.Member], e.Offset})
 			}
 			last[op.Member] = op
 		case op.Kind == model.OpAssign || op.Kind == model.OpRevoke:
@@ -117,8 +125,10 @@ func (j *Judge) positionLost(key finding.Key, move *model.ConsumerOp) excuse {
 		return excuse{}
 	}
 	position := positionAfter(before)
-	for _, s := range j.log(p).outOfRange {
-		if s.Kind != model.StepOutOfRange || s.At < before.Invoked || s.At > move.Invoked || s.First < position {
+	refusals := j.log(p).outOfRange
+	recent := between(refusals, before.Invoked, move.Returned)
+	for _, s := range recent {
+		if s.Kind != model.StepOutOfRange || s.At > move.Invoked || s.First < position {
 			continue
 		}
 		if position = s.First; j.deleted(p, position, s.At) {
@@ -129,10 +139,8 @@ func (j *Judge) positionLost(key finding.Key, move *model.ConsumerOp) excuse {
 		}
 	}
 	// A member resets only once a leader has told it that the log lacks its position, or its epoch.
-	told := func(s *model.ClusterStep) bool {
-		return s.At <= move.Returned && (s.At >= before.Invoked || s.First == position)
-	}
-	if move.Kind != model.OpTruncation && !slices.ContainsFunc(j.log(p).outOfRange, told) {
+	told := func(s *model.ClusterStep) bool { return s.At <= move.Returned && s.First == position }
+	if move.Kind != model.OpTruncation && len(recent) == 0 && !slices.ContainsFunc(refusals, told) {
 		return excuse{}
 	}
 	return first(
@@ -256,8 +264,12 @@ func (j *Judge) workOf(group, member int32) []*model.Processing {
 
 // commitFailed is the witness that a member dropped the whole of a poll, because no commit of it was confirmed.
 func (j *Judge) commitFailed(key finding.Key, poll *model.ConsumerOp) excuse {
-	confirmed := slices.ContainsFunc(j.consumerFacts(key).commits, func(c *model.ConsumerOp) bool {
-		return c.Member == poll.Member && c.Invoked == poll.Returned && c.Offset >= positionAfter(poll)
+	commits := j.consumerFacts(key).commits
+	from := func(at time.Duration) int {
+		return sort.Search(len(commits), func(i int) bool { return commits[i].Invoked >= at })
+	}
+	confirmed := slices.ContainsFunc(commits[from(poll.Returned):from(poll.Returned+1)], func(c *model.ConsumerOp) bool {
+		return c.Member == poll.Member && c.Offset >= positionAfter(poll)
 	})
 	if confirmed || j.run.Setup.Groups[key.Group].Commit != model.CommitBefore {
 		return excuse{}
@@ -266,13 +278,23 @@ func (j *Judge) commitFailed(key finding.Key, poll *model.ConsumerOp) excuse {
 }
 
 // nextEvent returns a member's first event of some kinds from an instant on, or nil.
-func (j *Judge) nextEvent(group, member int32, from time.Duration, kinds ...model.MemberEventKind) *model.MemberEvent {
-	for _, e := range j.members.Since(group, member, from) {
-		if slices.Contains(kinds, e.Kind) {
-			return e
+func (j *Judge) nextEvent(group, member int32, from time.Duration, kinds ...model.MemberEventKind) (next *model.MemberEvent) {
+	if j.eventsByKind == nil {
+		j.eventsByKind = map[[3]int32][]int{}
+		for i, e := range j.facts.MemberEvents {
+			key := [3]int32{e.Group, e.Member, int32(e.Kind)}
+			j.eventsByKind[key] = append(j.eventsByKind[key], i)
 		}
 	}
-	return nil
+	all := j.facts.MemberEvents
+	first := len(all)
+	for _, kind := range kinds {
+		events := j.eventsByKind[[3]int32{group, member, int32(kind)}]
+		if i := sort.Search(len(events), func(i int) bool { return all[events[i]].At >= from }); i < len(events) && events[i] < first {
+			first, next = events[i], &all[events[i]]
+		}
+	}
+	return next
 }
 
 // resetToLatest is the witness that a record was in the log when a member jumped to its end, and that the member had to.

@@ -19,6 +19,7 @@ type partitionLog struct {
 	deletions, logStarts, compactions []*model.ClusterStep
 	duplicates, refusals, outOfRange  []*model.ClusterStep
 	replays, expiries                 []*model.ClusterStep // by coordinators
+	deletedBelow                      []model.Offset       // the furthest that retention had gone, as of each deletion
 	damages                           []damage
 	decisions                         []*model.Decision
 	events                            []*model.ClusterEvent
@@ -66,7 +67,11 @@ func (j *Judge) indexLogs() {
 		case model.StepLogStart:
 			l.logStarts = append(l.logStarts, s)
 		case model.StepRetention:
-			l.deletions = append(l.deletions, s)
+			end := s.End
+			if n := len(l.deletedBelow); n > 0 {
+				end = max(end, l.deletedBelow[n-1])
+			}
+			l.deletions, l.deletedBelow = append(l.deletions, s), append(l.deletedBelow, end)
 		case model.StepDuplicate:
 			if s.Index >= 0 {
 				l.duplicates = append(l.duplicates, s)
@@ -94,6 +99,12 @@ func (j *Judge) indexLogs() {
 		l := &j.logs[j.facts.Replicas[i].Partition]
 		l.replicas = append(l.replicas, &j.facts.Replicas[i])
 	}
+}
+
+// between returns the steps from one instant to another, of some that are in order.
+func between(steps []*model.ClusterStep, from, to time.Duration) []*model.ClusterStep {
+	steps = steps[sort.Search(len(steps), func(i int) bool { return steps[i].At >= from }):]
+	return steps[:sort.Search(len(steps), func(i int) bool { return steps[i].At > to })]
 }
 
 // writes is a partition's writes, in runs that each have one epoch. Offsets rise within a run.
@@ -177,5 +188,7 @@ func (j *Judge) written(p model.PartitionID, e model.Entry) (causes.Placement, b
 
 // deleted reports whether some replica's retention had deleted an offset by an instant.
 func (j *Judge) deleted(p model.PartitionID, offset model.Offset, by time.Duration) bool {
-	return slices.ContainsFunc(j.log(p).deletions, func(s *model.ClusterStep) bool { return s.At <= by && s.End > offset })
+	l := j.log(p)
+	n := len(between(l.deletions, -model.Never, by))
+	return n > 0 && l.deletedBelow[n-1] > offset
 }

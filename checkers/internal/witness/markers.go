@@ -2,7 +2,6 @@ package witness
 
 import (
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/causes"
@@ -15,8 +14,7 @@ func isMarker(s *model.ClusterStep) bool {
 
 // markersSince returns the markers that a partition's leaders wrote for a producer id, from an instant on.
 func (j *Judge) markersSince(p model.PartitionID, producerID int64, at time.Duration) []*model.ClusterStep {
-	markers := j.log(p).markers[producerID]
-	return markers[sort.Search(len(markers), func(i int) bool { return markers[i].At >= at }):]
+	return between(j.log(p).markers[producerID], at, model.Never)
 }
 
 // markersEnding returns the markers that can have ended the transaction of a write. That is its producer's

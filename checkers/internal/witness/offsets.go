@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"time"
@@ -25,31 +26,39 @@ func (f *consumerFacts) lastAcked(fetch *model.ConsumerOp) *model.ConsumerOp {
 // lastCommit reports whether the group had certainly committed an offset before a fetch began, and when it set out to.
 // Offsets that go with a result or a transaction show only in the results.
 func (j *Judge) lastCommit(key finding.Key, fetch *model.ConsumerOp) (since time.Duration, committed bool) {
-	f, group := j.consumerFacts(key), &j.run.Setup.Groups[key.Group]
+	f := j.consumerFacts(key)
 	if commit := f.lastAcked(fetch); commit != nil {
 		return commit.Invoked, true
 	}
-	if at, known := f.committedBy[fetch]; known {
-		return at, at != model.Never
+	if !f.foundWithResults {
+		f.withResults, f.foundWithResults = j.commitsWithResults(key), true
 	}
-	since = model.Never
+	if n := sort.Search(len(f.withResults), func(i int) bool { return f.withResults[i].confirmed >= fetch.Invoked }); n > 0 {
+		return f.withResults[n-1].begun, true
+	}
+	return model.Never, false
+}
+
+// hiddenCommit is a commit that the history has no step for.
+type hiddenCommit struct{ begun, confirmed time.Duration }
+
+func (j *Judge) commitsWithResults(key finding.Key) (commits []hiddenCommit) {
 	h := j.run.History
-	if group.Commit == model.CommitWithResult {
-		for i := range h.Processings {
-			if p := &h.Processings[i]; p.Group == key.Group && p.At < fetch.Invoked && j.run.Offered(p.Record) && h.Sends[p.Record].Partition == key.Partition {
-				since = p.At
-			}
+	from := func(group int32, id model.RecordID) bool {
+		return group == key.Group && j.run.Offered(id) && h.Sends[id].Partition == key.Partition
+	}
+	for i := range h.Processings {
+		if p := &h.Processings[i]; j.run.Setup.Groups[key.Group].Commit == model.CommitWithResult && from(p.Group, p.Record) {
+			commits = append(commits, hiddenCommit{p.At, p.At})
 		}
 	}
 	for _, d := range h.Derivations {
-		t := j.run.Transaction(d.Record)
-		if d.Group == key.Group && t != nil && t.Outcome == model.Acked && t.Returned < fetch.Invoked && j.switches.StableOffsetFetch &&
-			j.run.Offered(d.Source) && h.Sends[d.Source].Partition == key.Partition {
-			since = t.Begun
+		if t := j.run.Transaction(d.Record); t != nil && t.Outcome == model.Acked && j.switches.StableOffsetFetch && from(d.Group, d.Source) {
+			commits = append(commits, hiddenCommit{t.Begun, t.Returned})
 		}
 	}
-	f.committedBy[fetch] = since
-	return since, since != model.Never
+	slices.SortStableFunc(commits, func(a, b hiddenCommit) int { return cmp.Compare(a.confirmed, b.confirmed) })
+	return commits
 }
 
 func (j *Judge) forgotten(key finding.Key, fetch *model.ConsumerOp) excuse {

@@ -26,8 +26,12 @@ func (j *Judge) reprocessed(key finding.Key, b finding.Breach) excuse {
 		return excuse{}
 	}
 	again, before := all[polled-1], all[polled-2]
-	if i := slices.IndexFunc(all[:polled], func(d delivery) bool { return d.offset != b.Offset }); !b.Severe && i >= 0 {
-		again.offset, before = b.Offset, all[i] // several members may each have polled both copies
+	other := 0
+	if all[0].offset == b.Offset {
+		other = f.otherCopy[b.Record]
+	}
+	if !b.Severe && other < polled && all[other].offset != b.Offset {
+		again.offset, before = b.Offset, all[other] // several members may each have polled both copies
 	}
 	if again.offset != before.offset {
 		if _, written := j.written(key.Partition, model.Entry{Offset: again.offset, Record: b.Record}); written {

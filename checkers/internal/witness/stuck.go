@@ -157,6 +157,9 @@ func (j *Judge) stillWritten(p model.PartitionID) excuse {
 	if !slices.ContainsFunc(j.log(p).writes, func(run []*model.ClusterStep) bool { return j.late(run[len(run)-1].At) }) {
 		return excuse{}
 	}
+	if e := j.markersRepeat(p); e.found() {
+		return e
+	}
 	for g := range j.run.Setup.Groups {
 		group := &j.run.Setup.Groups[g]
 		if group.Output == nil || j.offsetsPartition(int32(g)) != p && (!j.run.Own(p) || j.run.Setup.Producers[*group.Output].Topic != j.run.TopicOf[p]) {
@@ -172,6 +175,22 @@ func (j *Judge) stillWritten(p model.PartitionID) excuse {
 			}
 			if e.found() {
 				return e.then("so " + group.Name + " can go on writing results for ever")
+			}
+		}
+	}
+	return excuse{}
+}
+
+// markersRepeat is the witness that a partition still gets markers, for a transaction that cannot end because its coordinator's partition is stuck.
+func (j *Judge) markersRepeat(p model.PartitionID) excuse {
+	runs := j.log(p).writes
+	if last := runs[len(runs)-1]; !j.run.Own(p) || !isMarker(last[len(last)-1]) {
+		return excuse{}
+	}
+	for i := range j.run.Setup.Producers {
+		for _, coordinator := range j.coordinatorsOf(int32(i)) {
+			if e := j.stuck(coordinator); e.found() && j.run.Setup.Producers[i].Topic == j.run.TopicOf[p] {
+				return e.then("so a transaction's markers are sent again and again")
 			}
 		}
 	}

@@ -81,6 +81,7 @@ type Judge struct {
 	work         map[[2]int32][]*model.Processing // by group and member
 	results      map[[2]int32][]model.RecordID    // by group and source
 	generations  map[[2]int32]int                 // how often each began, by group and generation
+	eventsByKind map[[3]int32][]int               // places in the member events, by group, member and kind
 	stuckGroups  map[finding.Key]excuse
 }
 

@@ -127,6 +127,13 @@ func (m *Manager) Delete(id model.PartitionID) {
 		delete(m.byID, id)
 	}
 	dir := Dir(m.image.Name(id))
+	// Kafka renames the directory in one step, so a power loss never brings back a log that lacks its start.
+	// Removing the newest segment first comes to the same.
+	for _, name := range slices.Backward(m.process.List(dir)) {
+		if _, isSegment := parseSegmentName(name); isSegment {
+			m.process.Remove(dir, name)
+		}
+	}
 	for _, name := range m.process.List(dir) {
 		m.process.Remove(dir, name)
 	}
