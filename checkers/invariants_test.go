@@ -160,6 +160,11 @@ func TestInvariantsOfDecisions(t *testing.T) {
 		{"a leader outside its ISR", illegal, "the leader is not in the ISR", func(c *cluster, bad bool) {
 			c.setISR(either(bad, brokers{2, 3}, brokers{1, 3})...)
 		}},
+		{"an ISR that was proposed for an older state", illegal, "had asked for no change to that state", func(c *cluster, bad bool) {
+			c.setISR(1, 2)
+			c.setISR(1, 2, 3)
+			c.Facts.Steps[len(c.Facts.Steps)-2].Decision -= either[int32](bad, 1, 0)
+		}},
 		{"an ELR from outside the ISR", illegal, "came from neither the ISR nor the ELR", func(c *cluster, bad bool) {
 			c.setISR(1, 2)
 			c.setISR(1).ELR = either(bad, brokers{3}, brokers{2})
@@ -311,6 +316,19 @@ func TestInvariantsOfJoiningTheISR(t *testing.T) {
 
 func TestInvariantsOfRecoveryAndTruncation(t *testing.T) {
 	checkInvariants(t, []invariant{
+		{"a clean shutdown before the fsync", model.AnomalyRecoveryLoss, "durable only below offset 0", func(c *cluster, bad bool) {
+			c.produce(1)
+			c.report(model.EventClosed, 3).Flushed = 0
+			c.fsync(either(bad, nil, brokers{3})...)
+			c.take(model.StepCleanShutdown, 3)
+		}},
+		{"an old high watermark after a clean shutdown", model.AnomalyRecoveryLoss, "had shut down cleanly with 1", func(c *cluster, bad bool) {
+			c.produce(1)
+			c.report(model.EventClosed, 3).HighWatermark = 1
+			c.fsync(3)
+			c.take(model.StepCleanShutdown, 3)
+			c.report(model.EventLoaded, 3).HighWatermark = either[model.Offset](bad, 0, 1)
+		}},
 		{"a kill takes the page cache", model.AnomalyRecoveryLoss, "without offset 1, although it had it when it stopped and no power", func(c *cluster, bad bool) {
 			c.produce(2)
 			c.restart(either(bad, model.Kill, model.PowerLoss), 1, 1)

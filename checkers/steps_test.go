@@ -52,9 +52,12 @@ func (c *cluster) latest() model.Decision {
 	return model.Decision{Epoch: model.NoEpoch}
 }
 
-// setISR adds a decision that keeps the leader. Those who leave too small an ISR enter the ELR, if the cluster has one.
+// setISR adds a decision that keeps the leader, who has asked for it. Those who leave too small an ISR enter the ELR, if the cluster has one.
 func (c *cluster) setISR(isr ...model.BrokerID) *model.Decision {
 	f, d := c.Facts, c.latest()
+	if d.Leader > 0 {
+		c.take(model.StepISRProposal, d.Leader)
+	}
 	c.take(model.StepDecision, model.NoBroker).Index = int32(len(f.Decisions))
 	eligible := slices.DeleteFunc(slices.Concat(d.ISR, d.ELR), func(id model.BrokerID) bool { return slices.Contains(isr, id) })
 	d.At, d.Replicas, d.ISR, d.ELR = c.now, brokers{1, 2, 3}, isr, nil

@@ -67,6 +67,8 @@ const (
 	StepFollowerWrite
 	// StepHighWatermark is a leader raising its high watermark to End.
 	StepHighWatermark
+	// StepISRProposal is a leader asking the controller for another ISR.
+	StepISRProposal
 	// StepFlushed follows a replica's fsync. By the simulated disk's own account, the log is durable below End.
 	StepFlushed
 

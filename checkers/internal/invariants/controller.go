@@ -12,7 +12,8 @@ import (
 type broker struct {
 	active bool // the controller lets it lead
 	// unclean says that it has opened its logs, and has not flushed them for a shutdown since.
-	unclean bool
+	unclean  bool
+	loadedAt time.Duration // when it did so
 	// clean says that it has flushed its logs for a shutdown since it last registered.
 	clean bool
 	// registeredAt is when the controller registered its last two starts, the earlier first.
@@ -28,6 +29,9 @@ func (c *checker) brokerStep(s *model.ClusterStep) {
 	switch c.lastBrokerStep = c.now; s.Kind {
 	case model.StepCleanShutdown:
 		b.unclean, b.clean = false, true
+		for i := range c.partitions {
+			c.checkCleanShutdown(&c.partitions[i], s.Broker)
+		}
 	case model.StepRegistered:
 		for i := range c.partitions {
 			c.checkReturn(&c.partitions[i], s.Broker, b.unclean)
@@ -87,11 +91,20 @@ func (c *checker) whyIllegal(p *partition, before, d *model.Decision) string {
 	case !slices.Contains(d.ISR, d.Leader):
 		return "the leader is not in the ISR"
 	case d.Leader == before.Leader:
-		return ""
+		return when(p.proposedAfter < len(p.decisions) && c.needsProposal(before, d), "the leader had asked for no change to that state")
 	case !c.active(d.Leader):
 		return "the new leader is fenced or shutting down"
 	}
 	return c.whyNotElectable(p, before, d)
+}
+
+// needsProposal reports whether a decision changes the ISR in a way that only the leader may ask for. By itself the
+// controller takes out only brokers that are fenced or shutting down, and replicas that are no longer assigned.
+func (c *checker) needsProposal(before, d *model.Decision) bool {
+	return slices.ContainsFunc(d.Replicas, func(id model.BrokerID) bool {
+		was, is := slices.Contains(before.ISR, id), slices.Contains(d.ISR, id)
+		return is && !was || was && !is && c.active(id)
+	})
 }
 
 // dropsEligible reports whether a decision forgets a replica that could lead without loss. The high watermark cannot
@@ -110,10 +123,12 @@ func (c *checker) dropsEligible(p *partition, before, d *model.Decision) bool {
 // mayReturnUnclean reports whether a broker's process can have ended without leaving the mark of a clean shutdown.
 func (c *checker) mayReturnUnclean(id model.BrokerID) bool {
 	// A request to register can outlive its sender, so the start before the last counts too.
-	b, target := &c.brokers[id-1], index.BrokerTarget(id)
-	since := b.registeredAt[0]
-	return c.run.LastFault(target, since, c.now, model.Kill, model.PowerLoss, model.Wipe, model.DiskFull, model.DiskError) != nil ||
-		!b.clean && c.run.LastFault(target, since, c.now, model.Stop) != nil
+	b := &c.brokers[id-1]
+	return c.crashedSince(id, b.registeredAt[0]) || !b.clean && c.run.LastFault(index.BrokerTarget(id), b.registeredAt[0], c.now, model.Stop) != nil
+}
+
+func (c *checker) crashedSince(id model.BrokerID, since time.Duration) bool {
+	return c.run.LastFault(index.BrokerTarget(id), since, c.now, model.Kill, model.PowerLoss, model.Wipe, model.DiskFull, model.DiskError) != nil
 }
 
 // whyNotElectable holds a new leader to the order of candidates: the ISR, the ELR, the last known leader, and then anyone.

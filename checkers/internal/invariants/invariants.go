@@ -91,8 +91,10 @@ func (c *checker) replicaStep(p *partition, r *replica, s *model.ClusterStep) {
 		r.write(s, p.config)
 	case model.StepHighWatermark:
 		c.highWatermark(p, r, s)
+	case model.StepISRProposal:
+		p.proposedAfter = max(p.proposedAfter, int(s.Decision)+1)
 	case model.StepFlushed:
-		r.flushed = s.End
+		r.flushed, r.durable = s.End, s.End
 		r.confirm(p.config)
 		c.release(p, r)
 	case model.StepRetention:

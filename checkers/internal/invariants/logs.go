@@ -31,7 +31,7 @@ func (c *checker) event(e *model.ClusterEvent) {
 		}
 		r.waiting = nil
 	case model.EventClosed:
-		r.closed = e // a broker that shuts down may yet acknowledge what an fsync under way covers
+		r.closed, r.durable = e, e.Flushed // a broker that shuts down may yet acknowledge what an fsync under way covers
 	case model.EventDeleted:
 		r.cut(0)
 		r.waiting = nil
@@ -46,13 +46,16 @@ func (c *checker) event(e *model.ClusterEvent) {
 func (c *checker) loaded(p *partition, r *replica, e *model.ClusterEvent) {
 	if r.closed != nil {
 		c.checkRecovery(p, r.closed, e)
+		c.checkCheckpoint(p, r, e)
 	}
 	// A broker does not sync what it finds in the page cache, so flush.messages promises nothing for that.
-	r.closed, r.waiting, r.loadedAt, r.flushed = nil, nil, e.At, e.LogEnd
+	r.closed, r.closedCleanly, r.waiting, r.loadedAt, r.flushed = nil, false, nil, e.At, e.LogEnd
 	r.confirm(p.config)
 	p.deletedBelow = max(p.deletedBelow, e.LogStart)
 	if int(e.Broker) <= len(c.brokers) && e.Broker >= 1 {
-		c.brokers[e.Broker-1].unclean = true
+		if b := &c.brokers[e.Broker-1]; !b.unclean {
+			b.unclean, b.loadedAt = true, e.At
+		}
 	}
 }
 
@@ -76,6 +79,27 @@ func (c *checker) checkRecovery(p *partition, closed, loaded *model.ClusterEvent
 				return
 			}
 		}
+	}
+}
+
+// checkCleanShutdown checks that a broker's log is durable before the broker says so. Its next start verifies nothing, and the controller still trusts it.
+func (c *checker) checkCleanShutdown(p *partition, id model.BrokerID) {
+	for _, r := range p.replicas {
+		// A replica that was moved away while its broker was down stays closed for good.
+		if r.broker != id || r.closed == nil || r.closed.At < c.brokers[id-1].loadedAt {
+			continue
+		}
+		if r.closedCleanly = true; r.durable < r.closed.LogEnd {
+			c.report(model.AnomalyRecoveryLoss, p, r.durable, "broker %d marked its shutdown as clean, although its log was durable only below offset %d", id, r.durable)
+		}
+	}
+}
+
+// checkCheckpoint checks that a replica starts with its high watermark after a clean shutdown. A follower without leader epochs cuts its log there.
+func (c *checker) checkCheckpoint(p *partition, r *replica, loaded *model.ClusterEvent) {
+	if r.closedCleanly && loaded.HighWatermark < r.closed.HighWatermark && !c.crashedSince(r.broker, r.closed.At) && !c.wasUnassigned(p, r.closed) {
+		c.report(model.AnomalyRecoveryLoss, p, loaded.HighWatermark, "broker %d started with high watermark %d, although it had shut down cleanly with %d",
+			r.broker, loaded.HighWatermark, r.closed.HighWatermark)
 	}
 }
 

@@ -151,7 +151,11 @@ func (j *Judge) lossWhere(p model.PartitionID, matches func(loss) bool) excuse {
 	if !l.foundLosses {
 		l.foundLosses = true
 		for s := range l.writes.all {
-			if e, since := j.goneSince(j.placement(s, s.End-1), committedRecord); e.found() {
+			e, since := j.goneSince(j.placement(s, s.End-1), committedRecord)
+			if !e.found() && s.First < s.End-1 { // a replica that has diverged can hold the end of a batch alone
+				e, since = j.goneSince(j.placement(s, s.First), committedRecord)
+			}
+			if e.found() {
 				l.losses = append(l.losses, loss{s.At, since, e})
 			}
 		}

@@ -105,7 +105,7 @@ func extremes() []change {
 		{consumer: "session.timeout.ms=300000|1800000"},
 		{consumer: "session.timeout.ms=6000 heartbeat.interval.ms=5900"},
 		{consumer: "max.poll.interval.ms=500|1500"},
-		{consumer: "max.poll.interval.ms=3600000"},
+		{consumer: "max.poll.interval.ms=3600000|2147483647"},
 		{consumer: "max.poll.records=1", workload: slowProcessing},
 		{consumer: "max.poll.records=5 max.poll.interval.ms=3000", workload: slowProcessing},
 		{workload: slowProcessing},
