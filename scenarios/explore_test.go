@@ -45,7 +45,7 @@ func TestExplore(t *testing.T) {
 	}
 }
 
-// TestRegressions runs the shrunk files of the faults that hunts have found in kafkasim itself.
+// TestRegressions runs the scenarios of the faults that hunts have found in kafkasim itself.
 func TestRegressions(t *testing.T) {
 	skipIfShort(t)
 	files, err := filepath.Glob("testdata/regressions/*.yaml")

@@ -35,6 +35,8 @@ func (c *Controller) checkProposal(from model.BrokerID, proposal *wire.ISRPropos
 		return wire.FencedLeaderEpoch
 	case from != p.Leader:
 		return wire.InvalidRequest
+	case !c.config.Switches.AlterPartition && slices.Equal(proposal.ISR, p.ISR):
+		return wire.None // a leader whose write to ZooKeeper landed without an answer reads its own ISR back (KAFKA-1382)
 	case proposal.PartitionEpoch < p.PartitionEpoch:
 		return wire.InvalidUpdateVersion
 	case !metadata.ContainsAll(p.Replicas, proposal.ISR) || !slices.Contains(proposal.ISR, from):

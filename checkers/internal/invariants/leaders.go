@@ -92,6 +92,7 @@ func (c *checker) highWatermark(p *partition, r *replica, s *model.ClusterStep) 
 	if r.highWatermark, r.waitingSince = s.End, c.now; s.End > p.committed() {
 		p.commits = append(p.commits, commit{c.now, s.End})
 	}
+	p.rewritten = p.rewritten || p.leader != nil && p.leader.epoch > r.epoch && s.End > p.leader.epochStart
 	c.release(p, r)
 	own := p.actedOn(s)
 	if own == nil {
@@ -103,7 +104,8 @@ func (c *checker) highWatermark(p *partition, r *replica, s *model.ClusterStep) 
 	}
 	// The controller may be ahead of the leader. Within the leader's epoch, its latest word decides who could lead next.
 	d, rest := own, p.decisions[s.Decision+1:]
-	for len(rest) > 0 && rest[0].Epoch == own.Epoch {
+	// Before KIP-497, a leader that has been replaced no longer learns whether its last write to ZooKeeper landed.
+	for len(rest) > 0 && rest[0].Epoch == own.Epoch && (c.switches.AlterPartition || p.latest().Epoch == own.Epoch) {
 		d, rest = rest[0], rest[1:]
 	}
 	for _, id := range d.ISR {

@@ -97,7 +97,7 @@ func (c *checker) checkCleanShutdown(p *partition, id model.BrokerID) {
 
 // checkCheckpoint checks that a replica starts with its high watermark after a clean shutdown. A follower without leader epochs cuts its log there.
 func (c *checker) checkCheckpoint(p *partition, r *replica, loaded *model.ClusterEvent) {
-	if r.closedCleanly && loaded.HighWatermark < r.closed.HighWatermark && !c.crashedSince(r.broker, r.closed.At) && !c.wasUnassigned(p, r.closed) {
+	if r.closedCleanly && loaded.HighWatermark < min(r.closed.HighWatermark, loaded.LogEnd) && !c.crashedSince(r.broker, r.closed.At) && !c.wasUnassigned(p, r.closed) {
 		c.report(model.AnomalyRecoveryLoss, p, loaded.HighWatermark, "broker %d started with high watermark %d, although it had shut down cleanly with %d",
 			r.broker, loaded.HighWatermark, r.closed.HighWatermark)
 	}

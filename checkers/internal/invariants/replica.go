@@ -15,7 +15,7 @@ type partition struct {
 	decisions []*model.Decision
 	replicas  []*replica
 	corrupted bool
-	// rewritten says that some leader has begun without an offset that was committed, or with a hole in its log.
+	// rewritten says that some leader has begun without an offset that is committed, or with a hole in its log.
 	rewritten bool
 
 	// proposedAfter is the most decisions that a leader knew of when it proposed an ISR.

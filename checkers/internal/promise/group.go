@@ -71,8 +71,14 @@ func (g group) evictedBySettings() string {
 
 // pollOutlasts reports whether a delay and the processing of one poll's records can reach max.poll.interval.ms.
 func (g group) pollOutlasts(delay time.Duration) bool {
-	limit := g.Config.MaxPollInterval
-	return limit != model.Never && (limit <= delay || exceeds(min(int64(g.Config.MaxPollRecords), g.records()), g.Processing, limit-delay))
+	limit, perRecord := g.Config.MaxPollInterval, g.Processing
+	if g.Output != nil {
+		// The member also waits for its results, and for the writes that open and end their transaction.
+		const transactionWrites = 5
+		write := g.promise.limits.typical
+		delay, perRecord = delay+transactionWrites*write, max(perRecord, write)
+	}
+	return limit != model.Never && (limit <= delay || exceeds(min(int64(g.Config.MaxPollRecords), g.records()), perRecord, limit-delay))
 }
 
 func (g group) fetchesTimeOut() bool {

@@ -142,6 +142,7 @@ func (part *partition) joinFlaws() string {
 		part.some(func(r replica) bool { return r.losesData(part.config) })
 	return all(
 		when(!protocol.JoinAtEpochStart, KAFKA7128.Reason),
+		when(!protocol.AlterPartition && (part.delayed() || part.controller.faults > 0), KIP497.Reason),
 		when(lateRequest && (!protocol.ISRBrokerEpochs || setup.Metadata == model.ZooKeeper),
 			KIP903.Reason),
 	)

@@ -27,6 +27,7 @@ var (
 	KIP279    = Rule{"kip-279", "in this release a follower can miss a divergence after quick changes of leader (KIP-279)"}
 	KIP320    = Rule{"kip-320", "in this release a follower that missed an election can fetch without truncating (KIP-320)"}
 	KAFKA7128 = Rule{"kafka-7128", "in this release a follower can join the ISR at a new leader's stale high watermark (KAFKA-7128)"}
+	KIP497    = Rule{"kip-497", "in this release a leader that gets no answer from ZooKeeper can commit without a replica that it has added to the ISR (KIP-497)"}
 	KIP903    = Rule{"kip-903", "in this release a late request can add a broker to the ISR after it has lost data (KIP-903)"}
 )
 
@@ -39,6 +40,7 @@ var (
 	BatchSplit       = Rule{"batch-split", "a batch that exceeds max.message.bytes is split and sent again, behind later ones"}
 	LateRequest      = Rule{"late-request", "a request that the producer gave up on could be handled after a later one"}
 	KAFKA17754       = Rule{"kafka-17754", "without KIP-890 transactions share an epoch, so a delayed write, commit or abort can land in the next one (KAFKA-17754)"}
+	UncommittedState = Rule{"uncommitted-state", "a new transaction coordinator answers from state that is not yet committed, and the next one can lack it"}
 	UnverifiedWrite  = Rule{"unverified-write", "without verification (KIP-890) a delayed write can open a transaction that no coordinator knows of"}
 )
 

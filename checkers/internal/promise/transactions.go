@@ -32,7 +32,15 @@ func (p producer) logsLost() string {
 	return cmp.Or(
 		when(state != "", "__transaction_state can lose what a coordinator decided: "+state),
 		because(firstOf(p.partitions(), notIntact), "so a transaction could lose records or markers"),
+		when(slices.ContainsFunc(p.coordinators, (*partition).servesUncommitted), UncommittedState.Reason),
 	)
+}
+
+// servesUncommitted reports whether a coordinator may answer from a write that the next one lacks. That takes two changes
+// of leader, and a replica that misses the write and stays eligible: one that was cut off or stopped, or failed twice.
+func (part *partition) servesUncommitted() bool {
+	return part.leaderMayMove() && part.disruptions() > 1 &&
+		part.some(func(r replica) bool { return r.stalls > 0 || r.downs > 1 || r.downs > 0 && !r.crashed })
 }
 
 // late reports whether a request of one transaction may be handled during the next.

@@ -70,3 +70,25 @@ func (j *Judge) compactedLosses(p model.PartitionID) (losses []loss) {
 	}
 	return losses
 }
+
+// endedInGap is the witness that a leader's own truncation had left its log ending in offsets that compaction had emptied.
+// Its next start finds the log's end at its last batch or segment.
+func (j *Judge) endedInGap(leader *model.ClusterEvent) excuse {
+	for _, e := range j.log(leader.Partition).events {
+		if e.Kind == model.EventTruncated && e.Broker == leader.Broker && e.At < leader.At && leader.LogEnd < e.To && j.run.Config(e.Partition).Compact &&
+			j.emptied(e, leader.LogEnd) {
+			return j.whyCut(e, e.To)
+		}
+	}
+	return excuse{}
+}
+
+// emptied reports whether a replica's next event after a truncation shows no record from an offset on.
+func (j *Judge) emptied(cut *model.ClusterEvent, offset model.Offset) bool {
+	for _, e := range j.log(cut.Partition).events {
+		if e.Broker == cut.Broker && e.At > cut.At && e.Kind >= model.EventBecameLeader {
+			return !slices.ContainsFunc(e.Spans, func(s model.Span) bool { return s.End > offset })
+		}
+	}
+	return false
+}

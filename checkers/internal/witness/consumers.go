@@ -21,6 +21,7 @@ type consumerFacts struct {
 	// before is, for each step that set a position, the member's last poll or move of that assignment.
 	before      map[*model.ConsumerOp]*model.ConsumerOp
 	moves       []*model.ConsumerOp // the resets, seeks and truncations
+	fetches     []*model.ConsumerOp // of the committed offset
 	commits     []*model.ConsumerOp // those that were acknowledged
 	assignments []assignment        // in order
 	// repeats counts the extra processings of each record that have been graded.
@@ -78,7 +79,9 @@ func (j *Judge) consumerFacts(key finding.Key) *consumerFacts {
 			}
 		default:
 			f.before[op], last[op.Member], from[op.Member] = last[op.Member], op, op
-			if op.Kind != model.OpFetchCommitted {
+			if op.Kind == model.OpFetchCommitted {
+				f.fetches = append(f.fetches, op)
+			} else {
 				f.moves = append(f.moves, op)
 			}
 		}

@@ -85,6 +85,16 @@ func (j *Judge) writtenPastInvented(p model.PartitionID, offset model.Offset) ex
 	return excuse{}
 }
 
+// replayedDamage is the witness that the last coordinator rebuilt its state from a damaged log.
+func (j *Judge) replayedDamage(p model.PartitionID) excuse {
+	replays := j.log(p).replays
+	if len(replays) == 0 {
+		return excuse{}
+	}
+	last := replays[len(replays)-1]
+	return j.damagedWhere(p, func(d *damage) bool { return d.Broker == last.Broker && d.At <= last.At && d.remains })
+}
+
 // skippedAtLoad returns the writes that a coordinator passed over, or never reached, when it loaded a damaged log.
 func (j *Judge) skippedAtLoad(p model.PartitionID) (losses []loss) {
 	l := j.log(p)

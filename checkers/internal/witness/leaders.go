@@ -225,6 +225,9 @@ func (j *Judge) inSyncWithout(r causes.Placement, why causes.Reason, entry *mode
 	if joinedSince && !dropped && !hasAnother && (!cut || entry.At > why.Removal.At) {
 		e.Rule = j.joinFlaw(false)
 	}
+	if !e.found() && j.addedUnawares(r, leader) {
+		e.Rule = promise.KIP497
+	}
 	if !e.found() && (hasAnother || cut) {
 		e = j.truncationFlaw()
 	}
@@ -233,6 +236,18 @@ func (j *Judge) inSyncWithout(r causes.Placement, why causes.Reason, entry *mode
 	}
 	e.fault = j.unseated(r.Request.Broker, leader)
 	return e
+}
+
+// addedUnawares reports whether a record's writer acted on an ISR without a later leader, which its own write to ZooKeeper had added.
+func (j *Judge) addedUnawares(r causes.Placement, leader *model.ClusterEvent) bool {
+	decisions := j.log(leader.Partition).decisions
+	for _, s := range j.log(leader.Partition).writes.at(r.Offset) {
+		if next := int(s.Decision) + 1; s.Epoch == r.Epoch && !j.switches.AlterPartition && 0 < next && next < len(decisions) {
+			added := !slices.Contains(decisions[next-1].ISR, leader.Broker) && slices.Contains(decisions[next].ISR, leader.Broker)
+			return added && decisions[next].Epoch == r.Epoch && decisions[next].At < r.At
+		}
+	}
+	return false
 }
 
 // unseated returns the latest fault that can have moved leadership away from a broker before another leader began, or nil.

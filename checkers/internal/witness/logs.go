@@ -176,14 +176,15 @@ func (j *Judge) placement(s *model.ClusterStep, offset model.Offset) causes.Plac
 	return r
 }
 
-// written returns the write that put a record at an offset, if there was one.
-func (j *Judge) written(p model.PartitionID, e model.Entry) (causes.Placement, bool) {
-	for _, r := range slices.Backward(j.writesAt(p, e.Offset)) {
-		if nth := int(e.Offset - r.First); nth < len(r.Request.Records) && r.Request.Records[nth] == e.Record {
-			return r, true
+// written returns the write that put a record at an offset, if there was one. A deposed leader may write the
+// same record there after its successor has, so the highest epoch counts.
+func (j *Judge) written(p model.PartitionID, e model.Entry) (latest causes.Placement, found bool) {
+	for _, r := range j.writesAt(p, e.Offset) {
+		if nth := int(e.Offset - r.First); nth < len(r.Request.Records) && r.Request.Records[nth] == e.Record && (!found || r.Epoch >= latest.Epoch) {
+			latest, found = r, true
 		}
 	}
-	return causes.Placement{}, false
+	return latest, found
 }
 
 // deleted reports whether some replica's retention had deleted an offset by an instant.

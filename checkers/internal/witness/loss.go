@@ -42,6 +42,8 @@ func (j *Judge) lost(id model.RecordID, why causes.Reason) excuse {
 			return e
 		}
 		return first(func() excuse { return j.gone(r, n) }, func() excuse { return j.mistaken(r) })
+	case send.Offset == model.NoOffset && (j.run.Superseded(send.Partition, model.Entry{Offset: r.Offset, Record: id}) || j.deleted(send.Partition, r.Offset, model.Never)):
+		return j.misnamed(r)
 	case why.Cause == model.CauseCompactedAway:
 		if e := first(func() excuse { return j.compactedAway(id) }, func() excuse { return j.compactedThenCut(send.Partition, r.Offset) }); e.found() {
 			return e
@@ -73,6 +75,17 @@ func (j *Judge) mistaken(r causes.Placement) excuse {
 	}
 	return first(func() excuse { return j.lostAt(p, r.Offset, anyRecord) }, func() excuse { return j.takenForRetry(p, r.Offset) }).
 		then("and once an offset is cleaned away, clients cannot tell which of its records was the lost one")
+}
+
+// misnamed is mistaken for a record that was sent with acks=0. Such a record is named on a guess, so any reused offset can be to blame.
+func (j *Judge) misnamed(r causes.Placement) excuse {
+	e, p := j.mistaken(r), r.Request.Partition
+	for _, run := range j.log(p).writes {
+		if !e.found() && len(j.writesAt(p, run[0].First)) > 1 {
+			e = j.mistaken(j.placement(run[0], run[0].First))
+		}
+	}
+	return first(func() excuse { return e }, func() excuse { return j.compactedThenCut(p, r.Offset) })
 }
 
 // unreadable is the witness for a record that the last leader held and the final read did not
@@ -159,7 +172,7 @@ func (j *Judge) lossWhere(p model.PartitionID, matches func(loss) bool) excuse {
 				l.losses = append(l.losses, loss{s.At, since, e})
 			}
 		}
-		l.losses = slices.Concat(l.losses, j.skippedAtLoad(p), j.compactedLosses(p))
+		l.losses = slices.Concat(l.losses, j.skippedAtLoad(p), j.compactedLosses(p), j.replayedThenLost(p))
 	}
 	if i := slices.IndexFunc(l.losses, matches); i >= 0 {
 		return l.losses[i].excuse

@@ -155,10 +155,14 @@ func (j *Judge) resultRepeated(key finding.Key, b finding.Breach, fetch *model.C
 			return j.positionLost(key, move)
 		}
 	}
-	// The new owner read the offset while the old owner's transaction had yet to end.
+	// The next owner read the offset while the old owner's transaction had yet to end, and may have committed that offset again.
+	next := fetch
+	if i := sort.Search(len(f.fetches), func(i int) bool { return f.fetches[i].Returned >= firstPoll.Returned }); i < len(f.fetches) && f.fetches[i].Offset <= b.Offset {
+		next = f.fetches[i]
+	}
 	undecided := slices.ContainsFunc(results, func(id model.RecordID) bool {
 		i := j.run.TransactionIndex(id)
-		return i != index.NoTransaction && j.transactions.settledBy[i] >= fetch.Invoked && j.run.History.Sends[id].Invoked < b.At
+		return i != index.NoTransaction && j.transactions.settledBy[i] >= min(next.Invoked, fetch.Invoked) && j.run.History.Sends[id].Invoked < b.At
 	})
 	if !j.switches.StableOffsetFetch && (undecided || j.overwrittenByEvicted(key, firstPoll, fetch)) {
 		return excuse{Rule: promise.KIP447}

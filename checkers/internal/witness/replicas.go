@@ -30,6 +30,9 @@ func (j *Judge) ofLog(key finding.Key, b finding.Breach) excuse {
 		if !e.found() {
 			e = j.unreadable(p, b.Offset)
 		}
+		if !e.found() && slices.ContainsFunc(j.log(p).writes.at(b.Offset), isMarker) {
+			e = j.markersRepeat(p) // the log has more markers than its transactions account for
+		}
 		if !e.found() && j.sentTwiceByRealClient(p, b.Offset) {
 			e = j.byRealClient(key, b)
 		}
@@ -38,6 +41,7 @@ func (j *Judge) ofLog(key finding.Key, b finding.Breach) excuse {
 			func() excuse { return j.lackedBy(b.Event, b.Offset) },
 			func() excuse { return j.lackedBy(b.Event, b.Other.Offset) },
 			func() excuse { return j.cutTailReturned(b.Event) },
+			func() excuse { return j.endedInGap(b.Event) },
 		)
 	case model.AnomalyCommittedTruncated:
 		e = first(

@@ -241,6 +241,9 @@ func (j *Judge) waitsForStuck(key finding.Key) excuse {
 	if group.Output == nil {
 		return e
 	}
+	if p := j.offsetsPartition(key.Group); !e.found() && p != model.NoPartition && index.TransactionalOutput(setup, group) {
+		e = j.replayedDamage(p).then("so the coordinator can miss a marker, and wait for it for ever")
+	}
 	topic := &setup.Topics[setup.Producers[*group.Output].Topic]
 	needs := j.coordinatorsOf(int32(*group.Output))
 	for i := range topic.Assignment {

@@ -177,6 +177,25 @@ func (j *Judge) coordinatorLoss(producer int32, matches func(loss) bool) excuse 
 	return excuse{}
 }
 
+// replayedThenLost returns the uncommitted writes to __transaction_state that one coordinator replayed, and a later one lacked.
+func (j *Judge) replayedThenLost(p model.PartitionID) (losses []loss) {
+	if len(j.run.History.Partitions[p].Producers) == 0 {
+		return nil
+	}
+	l := j.log(p)
+	for s := range l.writes.all {
+		for why := range j.causes.Lacking(j.placement(s, s.End-1)) {
+			since := why.LackingLeader.At
+			if slices.ContainsFunc(between(l.replays, s.At, since), func(replay *model.ClusterStep) bool {
+				return slices.ContainsFunc(l.copies[replay.Broker].at(s.First), func(c *model.ClusterStep) bool { return c.Epoch == s.Epoch && c.At <= replay.At })
+			}) {
+				losses = append(losses, loss{s.At, since, excuse{promise.UncommittedState, j.unseated(s.Broker, why.LackingLeader)}})
+			}
+		}
+	}
+	return losses
+}
+
 // coordinatorsOf returns the partitions of __transaction_state that a producer uses.
 func (j *Judge) coordinatorsOf(producer int32) (partitions []model.PartitionID) {
 	for p := len(j.run.TopicOf); p < len(j.run.History.Partitions); p++ {
