@@ -57,7 +57,7 @@ func (c *checker) accepted(p *partition, r *replica, s *model.ClusterStep) {
 func (c *checker) markIfSafe(p *partition, r *replica, s *model.ClusterStep) bool {
 	limit := r.highWatermark
 	if s.Acks != model.AcksAll {
-		limit = r.confirmable(p.config)
+		limit = max(r.confirmable(p.config), r.flushed) // the fsync may end after the replica is deleted
 	}
 	if s.End > limit {
 		return false

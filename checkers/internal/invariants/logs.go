@@ -34,7 +34,6 @@ func (c *checker) event(e *model.ClusterEvent) {
 		r.closed, r.durable = e, e.Flushed // a broker that shuts down may yet acknowledge what an fsync under way covers
 	case model.EventDeleted:
 		r.cut(0)
-		r.waiting = nil
 	default:
 	}
 	if e.HighWatermark > max(p.committed(), e.LogStart) {

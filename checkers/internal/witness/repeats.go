@@ -49,7 +49,7 @@ func (j *Judge) reprocessed(key finding.Key, b finding.Breach) excuse {
 	case group.Commit == model.CommitWithResult:
 		return excuse{} // the database ignores an offset that it has passed
 	case index.TransactionalOutput(j.run.Setup, group):
-		return j.resultRepeated(key, b, fetch)
+		return first(func() excuse { return j.resultRepeated(key, b, fetch) }, func() excuse { return j.unfenced(key, b, before, again) })
 	}
 	if commit := f.lastAcked(fetch); commit != nil && commit.Offset > again.offset {
 		if e := j.offsetsLost(key, fetch, commit.Invoked); e.found() {
@@ -168,6 +168,23 @@ func (j *Judge) resultRepeated(key finding.Key, b finding.Breach, fetch *model.C
 		return excuse{Rule: promise.KIP447}
 	}
 	return excuse{}
+}
+
+// unfenced is the witness that a coordinator lost the generation that had replaced a member, before that member's result was committed.
+func (j *Judge) unfenced(key finding.Key, b finding.Breach, one, other delivery) excuse {
+	p := j.offsetsPartition(key.Group)
+	if p == model.NoPartition || one.from == nil || one.poll.Member == other.poll.Member {
+		return excuse{}
+	}
+	var committed time.Duration
+	for _, id := range j.resultsOf(key.Group, b.Record) {
+		if t := j.run.Transaction(id); t != nil && t.Outcome != model.Failed {
+			committed = max(committed, t.Returned)
+		}
+	}
+	from, to := min(one.from.Invoked, other.from.Invoked), max(one.from.Invoked, other.from.Invoked)
+	return j.lossWhere(p, func(l loss) bool { return from <= l.writtenAt && l.writtenAt <= to && l.since <= committed }).
+		under("__consumer_offsets can lose the generation that fences a member")
 }
 
 // overwrittenByEvicted reports whether a member still took a partition for its own after the group had given it to

@@ -133,7 +133,7 @@ func (l *Log) flush(upTo model.Offset, done func()) {
 			l.recoveryPoint = max(l.recoveryPoint, upTo)
 		}
 		l.lastFlush = l.process.Now()
-		l.noteStep(model.StepFlushed, l.Flushed())
+		l.noteStep(model.StepFlushed, l.firstUnsynced())
 		if l.process.Tracing() {
 			l.process.Tracef("%v is flushed below offset %d", l.name, l.recoveryPoint)
 		}

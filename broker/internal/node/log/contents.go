@@ -30,19 +30,23 @@ func extend(spans []model.Span, next model.Span) []model.Span {
 	return append(spans, next)
 }
 
-// Flushed is the offset below which the log is on the disk, whether by an fsync or by the
+// Flushed is the log end that a power loss is sure to leave, whether by an fsync or by the
 // kernel. It is for the run's facts: the broker itself knows only its recovery point.
 func (l *Log) Flushed() model.Offset {
-	end := l.segments[0].base
+	offset := l.firstUnsynced()
+	// Compaction can leave a gap before a segment, and a power loss can take a new segment's file.
+	if i := l.segmentOf(offset); i > 0 && offset < l.end && offset == l.segments[i].base {
+		return min(offset, l.segments[i-1].next)
+	}
+	return offset
+}
+
+// firstUnsynced is the offset below which no record is only in the page cache.
+func (l *Log) firstUnsynced() model.Offset {
 	for _, s := range l.segments {
 		if stable := s.file.Stable(); stable < s.size {
-			// Compaction can leave a gap before a segment, and a power loss can take a new segment's file.
-			if durable := s.offsetAt(stable); durable > s.base {
-				return durable
-			}
-			return end
+			return s.offsetAt(stable)
 		}
-		end = s.next
 	}
 	return l.end
 }
