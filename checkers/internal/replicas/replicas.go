@@ -91,6 +91,9 @@ func (p partition) checkEvents(events []*model.ClusterEvent) {
 // compactedAway reports whether compaction had left a follower's leader none of the committed offsets that the follower
 // cuts. A leader that copied such a log never learnt of their epoch, so its followers take that epoch for a divergence.
 func (p partition) compactedAway(cut *model.ClusterEvent, terms []*model.ClusterEvent) bool {
+	if p.compact && !slices.ContainsFunc(cut.Spans, func(s model.Span) bool { return s.End > cut.To }) {
+		return true // the follower has none of them either
+	}
 	// The follower cuts where the epoch before ends.
 	atEpochEnd := slices.ContainsFunc(cut.Spans, func(s model.Span) bool { return s.End == cut.To })
 	return p.compact && atEpochEnd && slices.ContainsFunc(terms, func(term *model.ClusterEvent) bool {
