@@ -160,10 +160,13 @@ func TestInvariantsOfDecisions(t *testing.T) {
 		{"a leader outside its ISR", illegal, "the leader is not in the ISR", func(c *cluster, bad bool) {
 			c.setISR(either(bad, brokers{2, 3}, brokers{1, 3})...)
 		}},
-		{"an ISR that was proposed for an older state", illegal, "had asked for no change to that state", func(c *cluster, bad bool) {
+		{"an ISR that was proposed for an older state", illegal, "had not asked for that change", func(c *cluster, bad bool) {
 			c.setISR(1, 2)
 			c.setISR(1, 2, 3)
 			c.Facts.Steps[len(c.Facts.Steps)-2].Decision -= either[int32](bad, 1, 0)
+		}},
+		{"another ISR than was proposed", illegal, "had not asked for that change", func(c *cluster, bad bool) {
+			c.setISR(1, 2).ISR = either(bad, brokers{1, 3}, brokers{1, 2})
 		}},
 		{"an ELR from outside the ISR", illegal, "came from neither the ISR nor the ELR", func(c *cluster, bad bool) {
 			c.setISR(1, 2)

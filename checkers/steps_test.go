@@ -55,8 +55,10 @@ func (c *cluster) latest() model.Decision {
 // setISR adds a decision that keeps the leader, who has asked for it. Those who leave too small an ISR enter the ELR, if the cluster has one.
 func (c *cluster) setISR(isr ...model.BrokerID) *model.Decision {
 	f, d := c.Facts, c.latest()
-	if d.Leader > 0 {
-		c.take(model.StepISRProposal, d.Leader)
+	for _, id := range d.Replicas {
+		if d.Leader > 0 && slices.Contains(isr, id) != slices.Contains(d.ISR, id) {
+			c.take(model.StepISRProposal, d.Leader).Index = int32(id)
+		}
 	}
 	c.take(model.StepDecision, model.NoBroker).Index = int32(len(f.Decisions))
 	eligible := slices.DeleteFunc(slices.Concat(d.ISR, d.ELR), func(id model.BrokerID) bool { return slices.Contains(isr, id) })

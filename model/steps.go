@@ -67,7 +67,7 @@ const (
 	StepFollowerWrite
 	// StepHighWatermark is a leader raising its high watermark to End.
 	StepHighWatermark
-	// StepISRProposal is a leader asking the controller for another ISR.
+	// StepISRProposal is a leader asking the controller to add the broker Index to the ISR, or to drop it.
 	StepISRProposal
 	// StepFlushed follows a replica's fsync. By the simulated disk's own account, the log is durable below End.
 	StepFlushed
@@ -85,7 +85,8 @@ const (
 	// StepCorrupted is a fault's damage to the batches of a replica from First to below End.
 	StepCorrupted
 
-	// StepReplayed is a coordinator rebuilding its state from the log of a partition that it has come to lead.
+	// StepReplayed is a coordinator rebuilding its state from the log of a partition that it has come to lead. Damage hides
+	// the batches from First to below End from any reader of those files.
 	StepReplayed
 	// StepEndTransaction is a coordinator's decision on a request to end [History.Transactions][Index].
 	StepEndTransaction

@@ -154,7 +154,7 @@ func closingOf(run *model.RunReport) string {
 	untold, tried := run.Counts.Lost+run.Counts.Skipped+run.Counts.Duplicated, false
 	var sentences []string
 	if untold == 0 && len(run.Stories) == 0 {
-		return "No record was lost, skipped or duplicated, so there is nothing to explain."
+		return "No record was lost, skipped or duplicated, so there is nothing to explain about them."
 	} else if untold == 0 {
 		sentences = append(sentences, "No record was lost, skipped or duplicated.")
 	}

@@ -91,19 +91,19 @@ func (c *checker) whyIllegal(p *partition, before, d *model.Decision) string {
 	case !slices.Contains(d.ISR, d.Leader):
 		return "the leader is not in the ISR"
 	case d.Leader == before.Leader:
-		return when(p.proposedAfter < len(p.decisions) && c.needsProposal(before, d), "the leader had asked for no change to that state")
+		return when(c.unasked(p, before, d), "the leader had not asked for that change to that state")
 	case !c.active(d.Leader):
 		return "the new leader is fenced or shutting down"
 	}
 	return c.whyNotElectable(p, before, d)
 }
 
-// needsProposal reports whether a decision changes the ISR in a way that only the leader may ask for. By itself the
+// unasked reports whether a decision adds or drops a member of the ISR that the leader did not name. By itself the
 // controller takes out only brokers that are fenced or shutting down, and replicas that are no longer assigned.
-func (c *checker) needsProposal(before, d *model.Decision) bool {
+func (c *checker) unasked(p *partition, before, d *model.Decision) bool {
 	return slices.ContainsFunc(d.Replicas, func(id model.BrokerID) bool {
 		was, is := slices.Contains(before.ISR, id), slices.Contains(d.ISR, id)
-		return is && !was || was && !is && c.active(id)
+		return (is && !was || was && !is && c.active(id)) && p.replica(id).proposedAfter < len(p.decisions)
 	})
 }
 

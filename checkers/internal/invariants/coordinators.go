@@ -22,6 +22,11 @@ type generation struct {
 	epoch model.LeaderEpoch
 }
 
+// heldBy reports whether a replica's log has the record of a stored generation, which may be nil.
+func (g *generation) heldBy(r *replica) bool {
+	return g != nil && g.epoch != model.NoEpoch && r.epochAt(g.Offset) == g.epoch
+}
+
 // groupEvent follows a step of the coordinator that leads a partition of __consumer_offsets.
 func (c *checker) groupEvent(p *partition, r *replica, e *model.GroupEvent) {
 	g, now := &c.groups[e.Group], generation{e, r.epoch}
@@ -48,7 +53,7 @@ func (c *checker) groupEvent(p *partition, r *replica, e *model.GroupEvent) {
 // checkGeneration checks that a coordinator goes on from the generation that its log holds. Otherwise it
 // has turned the group's members out for no reason, and their uncommitted work is done again.
 func (c *checker) checkGeneration(p *partition, r *replica, e *model.GroupEvent, stored *generation) {
-	if stored != nil && e.Generation <= stored.Generation && !p.rewritten && stored.epoch != model.NoEpoch && r.epochAt(stored.Offset) == stored.epoch {
+	if stored.heldBy(r) && e.Generation <= stored.Generation && !p.rewritten {
 		c.report(model.AnomalyGenerationReused, p, stored.Offset, "broker %d began generation %d of group %s, although its log holds generation %d",
 			r.broker, e.Generation, c.run.Setup.Groups[e.Group].Name, stored.Generation)
 	}
@@ -62,7 +67,7 @@ func (c *checker) checkOffsetExpiry(p *partition, r *replica, e *model.GroupEven
 	}
 	oldEnough := c.now + index.ClockSkew(c.run.History.Faults) + time.Millisecond - c.run.Setup.Broker.OffsetsRetention
 	own, began := g.latest[r.broker]
-	if !g.emptied || g.emptiedAt > oldEnough || began && own.epoch == r.epoch && own.At >= r.since && (own.Members > 0 || own.At > oldEnough) {
+	if !g.emptied || g.emptiedAt > oldEnough || g.stored.heldBy(r) || began && own.epoch == r.epoch && own.At >= r.since && (own.Members > 0 || own.At > oldEnough) {
 		c.report(model.AnomalyEarlyDeletion, p, model.NoOffset, "broker %d let an offset of group %s expire, although the group had not been empty for offsets.retention.minutes",
 			r.broker, c.run.Setup.Groups[e.Group].Name)
 	}

@@ -24,7 +24,8 @@ type checker struct {
 	now      time.Duration
 
 	partitions     []partition
-	brokers        []broker // from broker 1
+	brokers        []broker      // from broker 1
+	longWait       time.Duration // replica.lag.time.max.ms
 	lastBrokerStep time.Duration
 	appends        int // how many of facts.Appends have been replayed
 	attempts       []attempt
@@ -34,13 +35,15 @@ type checker struct {
 }
 
 // Check checks a run whose facts have valid steps. It returns the partitions that a fault corrupted.
-// Their brokers are checked only up to that fault, since damaged bytes can claim any offset.
+// Their brokers are checked only up to that fault, since damaged bytes can claim any offset. It also returns the
+// partitions that lost committed offsets, and that a group may use. Some checks of groups need a log that has only grown.
 // unstable reports whether the settings and the load can keep a broker from the controller with no fault at all.
-func Check(run *index.Run, facts *model.Facts, unstable func() bool, found *finding.Set) (corrupted []model.PartitionID) {
+func Check(run *index.Run, facts *model.Facts, unstable func() bool, found *finding.Set) (corrupted, rewritten []model.PartitionID) {
 	c := &checker{
 		run: run, facts: facts, found: found, switches: &run.Setup.Release.Protocol,
 		partitions: make([]partition, len(run.History.Partitions)), brokers: make([]broker, run.Setup.Brokers),
 		attempts: make([]attempt, len(run.History.Attempts)), groups: make([]group, len(run.Setup.Groups)), unstable: unstable,
+		longWait: run.Setup.Broker.ReplicaLagTimeMax,
 	}
 	for i := range c.partitions {
 		c.partitions[i] = partition{id: model.PartitionID(i), config: run.Config(model.PartitionID(i))}
@@ -54,9 +57,11 @@ func Check(run *index.Run, facts *model.Facts, unstable func() bool, found *find
 	for i := range c.partitions {
 		if c.partitions[i].corrupted {
 			corrupted = append(corrupted, model.PartitionID(i))
+		} else if c.partitions[i].rewritten && len(run.Setup.Groups) > 0 && len(run.History.Partitions[i].Producers) == 0 {
+			rewritten = append(rewritten, model.PartitionID(i))
 		}
 	}
-	return corrupted
+	return corrupted, rewritten
 }
 
 func (c *checker) replay(s *model.ClusterStep) {
@@ -92,7 +97,8 @@ func (c *checker) replicaStep(p *partition, r *replica, s *model.ClusterStep) {
 	case model.StepHighWatermark:
 		c.highWatermark(p, r, s)
 	case model.StepISRProposal:
-		p.proposedAfter = max(p.proposedAfter, int(s.Decision)+1)
+		moved := p.replica(model.BrokerID(s.Index))
+		moved.proposedAfter = max(moved.proposedAfter, int(s.Decision)+1)
 	case model.StepFlushed:
 		r.flushed, r.durable = s.End, s.End
 		r.confirm(p.config)

@@ -13,10 +13,13 @@ import (
 //
 // It is called before each follower's write and each decision, either of which can end such a wait.
 func (c *checker) checkLag(p *partition) {
-	leader, lag := p.leader, c.run.Setup.Broker.ReplicaLagTimeMax
-	if leader == nil || leader.end <= leader.highWatermark || (c.now-leader.waitingSince)/2 <= lag {
-		return
+	if leader := p.leader; leader != nil && c.now-leader.waitingSince > c.longWait && leader.end > leader.highWatermark {
+		c.checkLongWait(p, leader)
 	}
+}
+
+func (c *checker) checkLongWait(p *partition, leader *replica) {
+	lag := c.run.Setup.Broker.ReplicaLagTimeMax
 	d := p.latest()
 	// Before 0.9 a follower that keeps fetching stays in sync, unless it is many messages behind.
 	if d == nil || d.Leader != leader.broker || d.Epoch != leader.epoch || c.switches.LagInMessages {

@@ -109,8 +109,8 @@ func (c *checker) highWatermark(p *partition, r *replica, s *model.ClusterStep) 
 		d, rest = rest[0], rest[1:]
 	}
 	for _, id := range d.ISR {
-		if !droppedIn(rest, id) {
-			c.checkHolds(p, r, p.replica(id), d == p.latest())
+		if len(rest) == 0 || !droppedIn(rest, id) {
+			c.checkHolds(p, r, p.replica(id), len(rest) == 0)
 		}
 	}
 	for _, id := range d.ELR {
@@ -135,7 +135,7 @@ func (c *checker) checkHolds(p *partition, leader, r *replica, current bool) {
 	case r.confirmed <= last:
 		c.report(model.AnomalyWatermarkAhead, p, last, "broker %d raised the high watermark to %d, although flush.messages is %d and broker %d had synced only below %d",
 			leader.broker, last+1, p.config.FlushMessages, r.broker, r.flushed)
-	case r != leader && current && c.switches.FencedFetches && r.loadedAt < leader.since:
+	case r != leader && current && c.switches.FencedFetches && r.loadedAt < leader.since && leader.epoch > 0: // one epoch cannot diverge
 		if theirs := r.epochAt(last); theirs != model.NoEpoch && theirs != leader.epochAt(last) && leader.epochAt(last) != model.NoEpoch {
 			c.report(model.AnomalyWatermarkAhead, p, last, "broker %d raised the high watermark to %d, although broker %d is in the ISR with another record at offset %d",
 				leader.broker, last+1, r.broker, last)

@@ -40,9 +40,10 @@ func (c *checker) checkProducers() {
 			c.checkRetry(producer, before, a)
 			c.checkSequenceRetry(records, before.latest, a)
 		}
+		split := a.Error == tooLarge
 		for nth, id := range a.Records {
 			r := &records[id]
-			if r.latest, r.attempts = a, r.attempts+1; a.Error == tooLarge {
+			if r.latest, r.attempts = a, r.attempts+1; split {
 				r.attempts = 0 // each half begins its own count
 			}
 			r.acked = r.acked || a.Outcome == model.Acked && a.Offset+model.Offset(nth) == h.Sends[id].Offset

@@ -18,10 +18,8 @@ type partition struct {
 	// rewritten says that some leader has begun without an offset that is committed, or with a hole in its log.
 	rewritten bool
 
-	// proposedAfter is the most decisions that a leader knew of when it proposed an ISR.
-	proposedAfter int
-	lastLeader    model.BrokerID
-	leader        *replica // the one that last began to lead, or nil
+	lastLeader model.BrokerID
+	leader     *replica // the one that last began to lead, or nil
 	// commits is each rise of the highest high watermark that any leader has had.
 	commits []commit
 	// deletedBelow is the highest log start that retention, or a fault, accounts for.
@@ -47,10 +45,12 @@ type replica struct {
 	// flush.messages let it confirm. A fetch may reach a leader long after its sender lost the records.
 	held, confirmed model.Offset
 	// heldSinceCut is held since the replica first cut its log for a leader of cutEpoch.
-	heldSinceCut  model.Offset
-	cutEpoch      model.LeaderEpoch
-	loadedAt      time.Duration
-	closed        *model.ClusterEvent // nil while it is open, and once it is deleted
+	heldSinceCut model.Offset
+	cutEpoch     model.LeaderEpoch
+	loadedAt     time.Duration
+	closed       *model.ClusterEvent // nil while it is open, and once it is deleted
+	// proposedAfter is the most decisions that a leader knew of when it asked to add this replica to the ISR, or to drop it.
+	proposedAfter int
 	closedCleanly bool
 	durable       model.Offset // by the disk's account, since it was closed
 

@@ -16,15 +16,17 @@ type damage struct {
 	fault *model.AppliedFault
 	// parsedAt is when the replica next parsed its files, to start or to truncate. It is model.Never if it did not.
 	parsedAt time.Duration
-	// remains says that the batches were still in the replica's log at the end of the run.
-	remains bool
+	// removedAt is when the batches left the replica's log. It is model.Never if they were there at the end of the run.
+	removedAt time.Duration
 }
 
 func (d *damage) covers(offset model.Offset) bool { return d.First <= offset && offset < d.End }
 
+func (d *damage) remains() bool { return d.removedAt == model.Never }
+
 // newDamage follows a corruption through the later events of its replica.
 func (j *Judge) newDamage(s *model.ClusterStep, l *partitionLog) damage {
-	d := damage{ClusterStep: s, fault: j.run.LastFault(index.BrokerTarget(s.Broker), s.At, s.At, model.Corrupt), parsedAt: model.Never, remains: true}
+	d := damage{ClusterStep: s, fault: j.run.LastFault(index.BrokerTarget(s.Broker), s.At, s.At, model.Corrupt), parsedAt: model.Never, removedAt: model.Never}
 	for _, e := range l.events {
 		if e.Broker != s.Broker || e.At < s.At {
 			continue
@@ -33,7 +35,7 @@ func (j *Judge) newDamage(s *model.ClusterStep, l *partitionLog) damage {
 			d.parsedAt = min(d.parsedAt, e.At)
 		}
 		if e.Kind == model.EventDeleted || e.Kind == model.EventLoaded && e.LogEnd <= s.First || e.Kind == model.EventTruncated && e.To <= s.First {
-			d.remains = false
+			d.removedAt = min(d.removedAt, e.At)
 		}
 	}
 	return d
@@ -65,7 +67,7 @@ func (j *Judge) parsedDamage(p model.PartitionID, broker model.BrokerID, offset 
 // later offsets, since the leader finds an offset by walking the batches from an entry of its sparse index.
 func (j *Judge) blockingDamage(p model.PartitionID) excuse {
 	leader := j.decisionAt(p, model.Never).Leader
-	return j.damagedWhere(p, func(d *damage) bool { return d.Broker == leader && d.remains })
+	return j.damagedWhere(p, func(d *damage) bool { return d.Broker == leader && d.remains() })
 }
 
 // inventedOffset is the witness that no leader wrote at an offset, which a damaged header claimed for its batch.
@@ -92,7 +94,7 @@ func (j *Judge) replayedDamage(p model.PartitionID) excuse {
 		return excuse{}
 	}
 	last := replays[len(replays)-1]
-	return j.damagedWhere(p, func(d *damage) bool { return d.Broker == last.Broker && d.At <= last.At && d.remains })
+	return j.damagedWhere(p, func(d *damage) bool { return d.Broker == last.Broker && d.At <= last.At && d.remains() })
 }
 
 // skippedAtLoad returns the writes that a coordinator passed over, or never reached, when it loaded a damaged log.
@@ -100,11 +102,12 @@ func (j *Judge) skippedAtLoad(p model.PartitionID) (losses []loss) {
 	l := j.log(p)
 	for _, d := range l.damages {
 		for _, replay := range l.replays {
-			if replay.Broker != d.Broker || replay.At < d.At || d.fault == nil {
+			if replay.Broker != d.Broker || replay.At < d.At || replay.At > d.removedAt || d.fault == nil {
 				continue
 			}
 			for s := range l.writes.all {
-				if s.End > d.First && s.At <= replay.At {
+				damaged, hidden := d.First < s.End && s.First < d.End, replay.First < s.End && s.First < replay.End
+				if (damaged || hidden) && s.At <= replay.At {
 					losses = append(losses, loss{s.At, replay.At, excuse{promise.Corruption, d.fault}})
 				}
 			}

@@ -31,6 +31,16 @@ func (j *Judge) markersEnding(r causes.Placement) (ending []*model.ClusterStep) 
 	return ending
 }
 
+// unended reports whether a partition has a transaction's write that no marker followed.
+func (j *Judge) unended(p model.PartitionID) bool {
+	for s := range j.log(p).writes.all {
+		if s.Content == model.TransactionalRecords && len(j.markersSince(p, s.ProducerID, s.At)) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // endedBy reports whether a marker of some kind can have ended the transaction of a write by an instant.
 func (j *Judge) endedBy(r causes.Placement, kind model.BatchContent, by time.Duration) bool {
 	return slices.ContainsFunc(j.markersEnding(r), func(marker *model.ClusterStep) bool { return marker.Content == kind && marker.At <= by })

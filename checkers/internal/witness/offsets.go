@@ -53,9 +53,15 @@ func (j *Judge) commitsWithResults(key finding.Key) (commits []hiddenCommit) {
 		}
 	}
 	for _, d := range h.Derivations {
-		if t := j.run.Transaction(d.Record); t != nil && t.Outcome == model.Acked && j.switches.StableOffsetFetch && from(d.Group, d.Source) {
-			commits = append(commits, hiddenCommit{t.Begun, t.Returned})
+		t := j.run.Transaction(d.Record)
+		if t == nil || t.Outcome != model.Acked || !from(d.Group, d.Source) {
+			continue
 		}
+		confirmed := t.Returned
+		if !j.switches.StableOffsetFetch { // before KIP-447 a fetch does not wait for the marker
+			confirmed = j.transactionFacts().settledBy[j.run.TransactionIndex(d.Record)]
+		}
+		commits = append(commits, hiddenCommit{t.Begun, confirmed})
 	}
 	slices.SortStableFunc(commits, func(a, b hiddenCommit) int { return cmp.Compare(a.confirmed, b.confirmed) })
 	return commits

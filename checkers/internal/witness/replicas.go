@@ -82,7 +82,7 @@ func (j *Judge) ofDamagedLog(key finding.Key, b finding.Breach) excuse {
 	switch key.Kind {
 	case model.AnomalyReplicasDiverged:
 		// A damaged header can claim later offsets too, or hide the batches that follow it.
-		return j.damagedWhere(p, func(d *damage) bool { return d.covers(b.Offset) || d.remains && d.First <= b.Offset })
+		return j.damagedWhere(p, func(d *damage) bool { return d.covers(b.Offset) || d.remains() && d.First <= b.Offset })
 	case model.AnomalyISRBehind:
 		return first(func() excuse { return j.damagedAt(p, b.Offset) }, func() excuse { return j.inventedOffset(p, b.Offset) })
 	case model.AnomalyLeaderBehind, model.AnomalyCommittedTruncated:

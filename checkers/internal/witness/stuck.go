@@ -58,7 +58,8 @@ func (j *Judge) whyStuck(p model.PartitionID, stable bool) excuse {
 			return e
 		}
 	}
-	open := stable && leader != nil && leader.LastStable < leader.HighWatermark
+	// The last stable offset is never below the log start, so retention can hide an open transaction.
+	open := stable && leader != nil && (leader.LastStable < leader.HighWatermark || leader.LastStable == leader.LogStart && j.unended(p))
 	if (open || !j.run.Own(p)) && !j.switches.EffectiveMinISR && len(last.Replicas) < j.run.Config(p).MinInsyncReplicas {
 		return excuse{Rule: promise.TooFewReplicas}
 	}

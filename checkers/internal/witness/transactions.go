@@ -185,8 +185,8 @@ func (j *Judge) replayedThenLost(p model.PartitionID) (losses []loss) {
 	l := j.log(p)
 	for s := range l.writes.all {
 		for why := range j.causes.Lacking(j.placement(s, s.End-1)) {
-			since := why.LackingLeader.At
-			if slices.ContainsFunc(between(l.replays, s.At, since), func(replay *model.ClusterStep) bool {
+			since, committed := why.LackingLeader.At, j.causes.LeadersOf(p).Committed(j.placement(s, s.End-1), why.LackingLeader)
+			if !committed && slices.ContainsFunc(between(l.replays, s.At, since), func(replay *model.ClusterStep) bool {
 				return slices.ContainsFunc(l.copies[replay.Broker].at(s.First), func(c *model.ClusterStep) bool { return c.Epoch == s.Epoch && c.At <= replay.At })
 			}) {
 				losses = append(losses, loss{s.At, since, excuse{promise.UncommittedState, j.unseated(s.Broker, why.LackingLeader)}})

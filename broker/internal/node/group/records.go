@@ -89,7 +89,6 @@ func (s *shard) replay() {
 		}
 	}
 	s.loaded = true
-	s.noteReplay()
 	for _, g := range s.groups {
 		s.process.Tracef("coordinates group %s, loaded in generation %d with %d members", g.name, g.generation, len(g.members))
 		for _, m := range g.members {

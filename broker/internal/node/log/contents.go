@@ -51,6 +51,25 @@ func (l *Log) firstUnsynced() model.Offset {
 	return l.end
 }
 
+// Hidden returns the offsets that a damaged header keeps a reader of the files from reaching. Both are 0 if there are none.
+func (l *Log) Hidden() (first, end model.Offset) {
+	for _, s := range l.segments {
+		parsed, reached := 0, s.base
+		for at, b := range s.batches()[:s.size].All() {
+			if parsed = at + len(b); b.Intact() {
+				reached = max(reached, min(b.LastOffset()+1, s.next))
+			}
+		}
+		if parsed < s.size {
+			if end == 0 {
+				first = reached
+			}
+			end = s.next
+		}
+	}
+	return first, end
+}
+
 // offsetAt returns the offset that follows the batches which end at or before a byte.
 func (s *segment) offsetAt(position int) model.Offset {
 	from := indexEntry{offset: s.base}

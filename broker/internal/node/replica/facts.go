@@ -1,6 +1,8 @@
 package replica
 
 import (
+	"slices"
+
 	"github.com/kafkasim/kafkasim/broker/internal/node/log"
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/broker/internal/wire/record"
@@ -90,3 +92,16 @@ func (p *partition) noteEpochEnd(asked model.LeaderEpoch, end wire.EpochEnd) {
 }
 
 func (p *partition) probe(probe model.Probe) { p.m.recorder.Probe(p.m.process, probe, p.id) }
+
+func (p *partition) noteReplay() {
+	step := p.noteStep(model.StepReplayed)
+	step.First, step.End = p.log.Hidden()
+}
+
+func (p *partition) noteProposal(isr []model.BrokerID) {
+	for _, id := range p.state.Replicas {
+		if slices.Contains(isr, id) != slices.Contains(p.state.ISR, id) {
+			p.noteStep(model.StepISRProposal).Index = int32(id)
+		}
+	}
+}

@@ -70,7 +70,7 @@ func (p *partition) expandISR(f *follower) {
 func (p *partition) propose(isr []model.BrokerID) {
 	p.m.process.Tracef("%v proposes ISR %v in place of %v", p, isr, p.state.ISR)
 	p.probe(model.ProbeISRProposal)
-	p.noteStep(model.StepISRProposal)
+	p.noteProposal(isr)
 	request := wire.ISRProposal{Partition: p.id, LeaderEpoch: p.state.LeaderEpoch, PartitionEpoch: p.state.PartitionEpoch, ISR: isr}
 	for _, id := range isr {
 		epoch := p.m.broker.Epoch()

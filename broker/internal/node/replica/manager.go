@@ -121,8 +121,9 @@ func (m *Manager) Close() {
 	}
 }
 
-// Batches yields a replica's whole log.
+// Batches yields a replica's whole log, for a coordinator to replay.
 func (m *Manager) Batches(id model.PartitionID) iter.Seq[record.Batch] {
+	m.byID.Get(id).noteReplay()
 	return m.byID.Get(id).log.Batches()
 }
 

@@ -101,7 +101,6 @@ func (s *shard) load() {
 		}
 	}
 	s.loaded = true
-	s.recorder.Step(s.process, model.StepReplayed, s.id, s.config.ID)
 	for _, e := range s.entries {
 		s.process.Tracef("coordinates the transactions of %s, loaded as %v", e.id, e.phase)
 		if e.prepared() && !s.config.Bugs.ForgetPrepared {
