@@ -128,9 +128,9 @@ func (p *Promise) permitsOn(kind model.AnomalyKind, part *partition, severe bool
 	case model.AnomalyCommittedTruncated:
 		return cmp.Or(part.committedLoss(), part.staleCheckpoint(), part.corruption())
 	case model.AnomalyDiverged:
-		return cmp.Or(when(!severe, part.leaderAckLoss()), part.committedLoss(), part.corruption())
+		return cmp.Or(when(!severe, part.leaderAckLoss()), part.committedLoss(), part.corruption(), p.anyProducer(part, producer.reusesEpoch))
 	case model.AnomalyNotLinearizable:
-		return cmp.Or(part.committedLoss(), p.anyProducer(part, producer.breaksLog), part.corruption())
+		return cmp.Or(part.committedLoss(), p.anyProducer(part, producer.breaksLog), part.corruption(), p.anyProducer(part, producer.reusesEpoch))
 	case model.AnomalyPhantom:
 		return part.corruption()
 	case model.AnomalyReplicasDiverged:

@@ -36,6 +36,11 @@ func (p producer) logsLost() string {
 	)
 }
 
+// reusesEpoch is why a leader may take a new batch for a retry, and answer it with an old batch's offset.
+func (p producer) reusesEpoch(*partition) string {
+	return because(firstOf(p.coordinators, notIntact), "so __transaction_state can hand out a producer epoch again")
+}
+
 // servesUncommitted reports whether a coordinator may answer from a write that the next one lacks. That takes two changes
 // of leader, and a replica that misses the write and stays eligible: one that was cut off or stopped, or failed twice.
 func (part *partition) servesUncommitted() bool {

@@ -111,14 +111,27 @@ func (j *Judge) readThenLost(p model.PartitionID, b finding.Breach) excuse {
 	return excuse{}
 }
 
-// lostAt is the witness that some write at an offset was lost.
+// lostAt is the witness that some write at an offset was lost. A broker that keeps restarting
+// raises the same question thousands of times, and each answer goes through every election.
 func (j *Judge) lostAt(p model.PartitionID, offset model.Offset, n need) excuse {
+	asked := lostOffset{p, offset, n}
+	e, known := j.lostOffsets[asked]
+	if known {
+		return e
+	}
 	for _, r := range j.writesAt(p, offset) {
-		if e := j.gone(r, n); e.found() {
-			return e
+		if e = j.gone(r, n); e.found() {
+			break
 		}
 	}
-	return excuse{}
+	j.lostOffsets[asked] = e
+	return e
+}
+
+type lostOffset struct {
+	partition model.PartitionID
+	offset    model.Offset
+	need      need
 }
 
 // lackedBy is the witness for why one leader began without some write at an offset. What another leader lacked is no excuse.

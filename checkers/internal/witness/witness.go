@@ -82,6 +82,7 @@ type Judge struct {
 	results      map[[2]int32][]model.RecordID    // by group and source
 	generations  map[[2]int32]int                 // how often each began, by group and generation
 	eventsByKind map[[3]int32][]int               // places in the member events, by group, member and kind
+	lostOffsets  map[lostOffset]excuse
 	stuckGroups  map[finding.Key]excuse
 }
 
@@ -90,7 +91,7 @@ func New(analysis *causes.Analysis, promised *promise.Promise) *Judge {
 	j := &Judge{
 		run: analysis.Run, facts: analysis.Facts, switches: &analysis.Run.Setup.Release.Protocol, causes: analysis, promise: promised,
 		members: index.NewMemberEvents(analysis.Facts), consumers: map[finding.Key]*consumerFacts{}, casesOf: map[finding.Key][]*causes.Case{},
-		stuckGroups: map[finding.Key]excuse{},
+		stuckGroups: map[finding.Key]excuse{}, lostOffsets: map[lostOffset]excuse{},
 	}
 	for _, c := range analysis.Cases {
 		j.casesOf[c.Key] = append(j.casesOf[c.Key], c)
