@@ -128,7 +128,7 @@ func (c *checker) checkInvariants() {
 	}
 	corrupted, rewritten := invariants.Check(c.run, c.facts, func() bool { return c.promise().Unstable() }, &c.found)
 	c.noteUnchecked("A fault corrupted %s, so brokers' steps there were checked only until then, and consumers' not at all.", corrupted)
-	c.noteUnchecked("Committed offsets were lost in %s, so groups were not checked there for commits of unread records, generations or expiry.", rewritten)
+	c.noteUnchecked("Committed records were lost in %s, so groups were not checked there for commits of unread records, generations or expiry.", rewritten)
 	c.noteUnchecked("Linearizability was checked only up to the first breach in %s.", c.notLinearizable)
 	if slices.ContainsFunc(c.run.Setup.Groups, func(g model.GroupSetup) bool { return g.Real }) {
 		c.unchecked = append(c.unchecked, "The positions and commits of real consumers were not checked step by step, since the wire does not show them.")

@@ -13,7 +13,7 @@ type broker struct {
 	active bool // the controller lets it lead
 	// unclean says that it has opened its logs, and has not flushed them for a shutdown since.
 	unclean  bool
-	loadedAt time.Duration // when it did so
+	loadedAt time.Duration // when it opened its logs
 	// clean says that it has flushed its logs for a shutdown since it last registered.
 	clean bool
 	// registeredAt is when the controller registered its last two starts, the earlier first.
@@ -91,7 +91,7 @@ func (c *checker) whyIllegal(p *partition, before, d *model.Decision) string {
 	case !slices.Contains(d.ISR, d.Leader):
 		return "the leader is not in the ISR"
 	case d.Leader == before.Leader:
-		return when(c.unasked(p, before, d), "the leader had not asked for that change to that state")
+		return when(c.unasked(p, before, d), "the leader had not asked for that change since the decision before")
 	case !c.active(d.Leader):
 		return "the new leader is fenced or shutting down"
 	}

@@ -16,9 +16,8 @@ type bump struct {
 
 // ending stands for a batch that a producer gave up.
 type ending struct {
-	process
-	partition model.PartitionID
-	at        time.Duration
+	stream
+	at time.Duration
 }
 
 // checkBumps checks that each rise of an epoch followed a sequence error, or a batch that was given
@@ -43,7 +42,7 @@ func (c *checker) checkBumps(records []sent, bumps []bump) {
 		}
 		// The halves of a batch that was split are given up each by itself.
 		for _, id := range a.Records {
-			if end := (ending{by, a.Partition, h.Sends[id].Returned}); h.Sends[id].Outcome != model.Acked && !givenUp[end] {
+			if end := (ending{stream{by, a.Partition}, h.Sends[id].Returned}); h.Sends[id].Outcome != model.Acked && !givenUp[end] {
 				givenUp[end], reasons[by] = true, append(reasons[by], end.at)
 			}
 		}
@@ -59,7 +58,7 @@ func (c *checker) checkBumps(records []sent, bumps []bump) {
 			continue
 		}
 		c.reportProducer(model.AnomalyNeedlessRetry, b.first.Records[0],
-			"by %v the producer raised its epoch to %d, although it had met no sequence error and given no batch up", b.first.Invoked.Round(time.Microsecond), b.first.ProducerEpoch)
+			"by %v the producer raised its epoch to %d, although it had given no batch up, and met no sequence error that called for that", b.first.Invoked.Round(time.Microsecond), b.first.ProducerEpoch)
 	}
 }
 

@@ -36,7 +36,7 @@ type checker struct {
 
 // Check checks a run whose facts have valid steps. It returns the partitions that a fault corrupted.
 // Their brokers are checked only up to that fault, since damaged bytes can claim any offset. It also returns the
-// partitions that lost committed offsets, and that a group may use. Some checks of groups need a log that has only grown.
+// partitions that lost committed records, and that a group may use. Some checks of groups need a log that has only grown.
 // unstable reports whether the settings and the load can keep a broker from the controller with no fault at all.
 func Check(run *index.Run, facts *model.Facts, unstable func() bool, found *finding.Set) (corrupted, rewritten []model.PartitionID) {
 	c := &checker{
