@@ -34,11 +34,11 @@ func bootstrapSnapshot(setup *model.Setup, placement sim.Rand) []metadata.Record
 // They get only the partitions that a group or a transactional id of the setup hashes to.
 func internalTopics(setup *model.Setup, placement sim.Rand, next model.PartitionID) []*metadata.Topic {
 	newTopic := func(name string, settings model.TopicConfig, partitions, replicas int) (topic *metadata.Topic, addPartitionFor func(key string)) {
-		topic = &metadata.Topic{Name: name, Config: settings, Omitted: partitions}
+		topic = &metadata.Topic{Name: name, Config: settings, Omitted: partitions, Refused: replicas > setup.Brokers}
 		firstBroker := placement.IntN(setup.Brokers)
 		return topic, func(key string) {
 			if number := metadata.HashToPartition(key, partitions); topic.PartitionID(number) == model.NoPartition {
-				placed := metadata.Assignment{ID: next, Number: number, Replicas: placeReplicas(setup, firstBroker+int(number), replicas)}
+				placed := metadata.Assignment{ID: next, Number: number, Replicas: placeReplicas(setup, firstBroker+int(number), min(replicas, setup.Brokers))}
 				topic.Partitions, topic.Omitted, next = append(topic.Partitions, placed), topic.Omitted-1, next+1
 			}
 		}

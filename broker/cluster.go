@@ -49,14 +49,16 @@ type Cluster struct {
 	// Processes write to the recorder. Only the harness reads what it wrote.
 	recorder *recorder.Recorder
 	recorded recorder.Output
-	image    metadata.Image // the controller's durable decisions
+	image    metadata.Image // the controller's committed decisions
 
-	servers     []*node.Server // the latest start of each broker
+	servers     []*node.Server    // the latest start of each broker
+	voters      []*control.Server // likewise
 	producers   []producerHost
 	groups      [][]memberHost
 	database    *sim.Machine // nil unless a group commits with its results
 	operator    *operator
-	realClients *RealClients // nil without any
+	realClients *RealClients   // nil without any
+	lasting     []model.Target // what the faults that never end have struck
 }
 
 type producerHost struct {
@@ -72,13 +74,26 @@ type memberHost struct {
 // WarmUp is how long before time 0 a world must begin, for its cluster to be ready by then.
 func WarmUp(setup *model.Setup) time.Duration {
 	// A follower's first fetches can reach a leader that has not heard of its election.
-	backoffs := 2 * min(setup.Broker.ReplicaFetchBackoff, time.Hour)
-	return brokerStagger + max(brokerWarmUp, backoffs+clientLead(setup))
+	backoff := setup.Broker.ReplicaFetchBackoff
+	for _, node := range setup.Nodes {
+		backoff = max(backoff, node.Broker.ReplicaFetchBackoff)
+	}
+	backoffs := 2 * min(backoff, time.Hour)
+	var election time.Duration
+	if len(setup.Voters) > 1 {
+		const rounds = 3 // a vote can be split
+		election = rounds * 2 * min(setup.Broker.Quorum.ElectionTimeout, time.Hour)
+	}
+	return max(brokerStagger, election) + max(brokerWarmUp, backoffs+clientLead(setup))
 }
 
 // clientLead allows for a first rebalance that is put off once as members trickle in.
 func clientLead(setup *model.Setup) time.Duration {
-	return clientWarmUp + 2*setup.Broker.GroupInitialRebalanceDelay
+	delay := setup.Broker.GroupInitialRebalanceDelay
+	for _, node := range setup.Nodes {
+		delay = max(delay, node.Broker.GroupInitialRebalanceDelay)
+	}
+	return clientWarmUp + 2*delay
 }
 
 // Options adjusts [NewCluster] without changing the run.
@@ -130,19 +145,6 @@ func (c *Cluster) add(name string, at, spread time.Duration, program func(*sim.P
 	return m
 }
 
-func (c *Cluster) addServers() {
-	begin := c.world.Now()
-	c.addresses.Controller = c.add("controller", begin, 0, func(p *sim.Process) { control.Start(p, c.recorder, c.controllerOptions()) })
-	c.servers = make([]*node.Server, c.setup.Brokers)
-	for i := range c.servers {
-		id := model.BrokerID(i + 1)
-		c.addresses.Brokers = append(c.addresses.Brokers, c.add(fmt.Sprintf("broker/%d", id), begin, brokerStagger, func(p *sim.Process) {
-			c.servers[i] = node.Start(p, c.serverConfig(id), c.recorder)
-		}))
-		c.addresses.Broker(id).BeforeCorrupt(func(dir string, file []byte, from, to int) { c.noteCorruption(id, dir, file, from, to) })
-	}
-}
-
 func (c *Cluster) addProducers(arrivals []workload.Arrivals) {
 	c.producers = make([]producerHost, len(slices.DeleteFunc(slices.Clone(c.setup.Producers), derived)))
 	for i := range c.producers {
@@ -188,6 +190,9 @@ func (c *Cluster) ReadBack(done func()) {
 	opts := c.readOptions(model.ClientJava)
 	opts.Topics = c.userTopicNames()
 	opts.Partitions = c.partitionsOf(opts.Topics)
+	if len(c.lasting) > 0 {
+		opts.Ask = c.bestInformed() // a broker that is cut off for ever would send the reader to a deposed leader
+	}
 	c.world.AddMachine("reader", func(p *sim.Process) {
 		workload.StartFinalReader(p, c.recorder, opts, c.setup.Release.Protocol.FencedFetches, done)
 	}).Start()
@@ -205,7 +210,11 @@ func (c *Cluster) Usage() sim.Usage {
 		total.DiskBytes += u.DiskBytes
 		total.NetworkBytes += u.NetworkBytes
 	}
-	total.NetworkBytes += c.addresses.Controller.Usage().NetworkBytes
+	for _, m := range c.addresses.Controllers {
+		if !slices.Contains(c.addresses.Brokers, m) {
+			total.NetworkBytes += m.Usage().NetworkBytes
+		}
+	}
 	for _, client := range c.Resolve(model.Target{Kind: model.TargetClients}) {
 		total.NetworkBytes += c.Machine(client).Usage().NetworkBytes
 	}

@@ -16,20 +16,26 @@ import (
 
 // This file cuts each process's configuration out of the setup. No process sees the setup itself.
 
-// serverConfig configures a broker, or with id 0 the controller.
+// serverConfig configures a broker, or with id 0 a dedicated voter.
 func (c *Cluster) serverConfig(id model.BrokerID) config.Server {
+	node := c.setup.Node(id)
 	cfg := config.Server{
-		ID: id, BrokerConfig: c.setup.Broker, Switches: c.setup.Release.Protocol, ZooKeeper: c.setup.Metadata == model.ZooKeeper,
-		DiskBandwidth: c.setup.Hardware.Disk.Bandwidth, Addresses: c.addresses, Testing: c.testing,
+		ID: id, BrokerConfig: node.Broker, Switches: node.Release.Protocol, ZooKeeper: c.setup.Metadata == model.ZooKeeper,
+		DiskBandwidth: node.Hardware.Disk.Bandwidth, LogLoadTime: node.Hardware.Startup.Log, Disks: node.Disks, Topics: node.Topics,
+		Addresses: c.addresses, Testing: c.testing,
 	}
+	cfg.MetadataDisk = cfg.MetadataDisk && id != 0
 	if c.image.Topic(metadata.TransactionTopic) == nil {
 		cfg.TransactionAbortInterval = model.Never // the task would cost events and find nothing
 	}
 	return cfg
 }
 
-func (c *Cluster) controllerOptions() control.Options {
-	opts := control.Options{Config: c.serverConfig(0), Snapshot: c.snapshot}
+func (c *Cluster) controllerOptions(broker model.BrokerID, voter wire.VoterID, first bool) control.Options {
+	opts := control.Options{ID: voter, Config: c.serverConfig(broker), Snapshot: c.snapshot, FirstStart: first}
+	if switches := &opts.Config.Switches; opts.Config.ZooKeeper {
+		switches.PreVote, switches.CheckQuorum = true, true // ZooKeeper's own elections have both, in every release
+	}
 	if c.realClients != nil {
 		opts.ResolveTopic = c.realClients.opts.ResolveTopic
 	}

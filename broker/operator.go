@@ -35,7 +35,9 @@ func (c *Cluster) Reassign(partition model.Target, to []model.BrokerID) {
 func (c *Cluster) operate(request sim.Message) {
 	if c.operator == nil {
 		c.world.AddMachine("operator", func(p *sim.Process) {
-			c.operator = &operator{process: p, channel: rpc.NewChannel(p, c.addresses.Controller, rpc.BetweenServers)}
+			opts := rpc.BetweenServers
+			opts.Port, opts.Locate = rpc.ControllerPort, rpc.InTurn(c.addresses.Controllers)
+			c.operator = &operator{process: p, channel: rpc.NewChannel(p, nil, opts)}
 		}).Start()
 	}
 	c.operator.pending++

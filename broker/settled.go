@@ -1,10 +1,12 @@
 package broker
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
 
+	"github.com/kafkasim/kafkasim/broker/internal/metadata"
 	"github.com/kafkasim/kafkasim/broker/internal/node/log"
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/model"
@@ -15,18 +17,62 @@ import (
 // every producer can send. Otherwise the error says what it waits for.
 func (c *Cluster) Ready() error {
 	for straggler := range c.Stragglers() {
-		if partition := c.image.Name(straggler.Partition); straggler.Group < 0 {
-			return fmt.Errorf("%v: %s", partition, straggler.Reason)
-		} else if group := &c.setup.Groups[straggler.Group]; !group.Real {
-			return fmt.Errorf("group %s has not begun to read %v", group.Name, partition)
+		switch {
+		case straggler.Partition == model.NoPartition:
+			return errors.New(straggler.Reason)
+		case straggler.Group < 0:
+			return fmt.Errorf("%v: %s", c.image.Name(straggler.Partition), straggler.Reason)
+		}
+		if group := &c.setup.Groups[straggler.Group]; !group.Real && !c.neverForms(group) {
+			return fmt.Errorf("group %s has not begun to read %v", group.Name, c.image.Name(straggler.Partition))
 		}
 	}
 	for i, host := range c.producers {
-		if host.latest != nil && !host.latest.Ready() {
-			return fmt.Errorf("producer %s has not found its leaders, or has no producer id", c.setup.Producers[i].Name)
+		setup := &c.setup.Producers[i]
+		if host.latest != nil && !host.latest.Ready() && (setup.Config.TransactionalID == "" || c.works(metadata.TransactionTopic)) {
+			return fmt.Errorf("producer %s has not found its leaders, or has no producer id", setup.Name)
 		}
 	}
 	return nil
+}
+
+// works reports whether the settings let an internal topic exist, and take writes.
+func (c *Cluster) works(name string) bool {
+	topic := c.image.Topic(name)
+	return !topic.Refused && !slices.ContainsFunc(topic.Partitions, func(p metadata.Assignment) bool {
+		cfg := c.serverConfig(p.Replicas[0])
+		return !cfg.Switches.EffectiveMinISR && cfg.TopicConfig(topic).MinInsyncReplicas > len(p.Replicas)
+	})
+}
+
+func (c *Cluster) neverForms(g *model.GroupSetup) bool {
+	transactional := g.Output != nil && c.setup.Producers[*g.Output].Config.TransactionalID != ""
+	return g.Style != model.Simple && !g.Config.OffsetsInZooKeeper && !c.works(metadata.OffsetsTopic) || transactional && !c.works(metadata.TransactionTopic)
+}
+
+// LeaveOut says which faults healing has not ended. The cluster counts as settled without the parts that they have taken away.
+func (c *Cluster) LeaveOut(faults []model.AppliedFault) {
+	c.lasting = nil
+	for i := range faults {
+		if faults[i].Ended == model.Never {
+			c.lasting = append(c.lasting, faults[i].Struck...)
+		}
+	}
+}
+
+// leftOut reports whether a fault that never ends has struck a machine, or one of its disks.
+func (c *Cluster) leftOut(m *sim.Machine) bool {
+	return slices.ContainsFunc(c.lasting, func(t model.Target) bool { return c.Machine(t) == m })
+}
+
+// InSync reports whether every broker serves and every replica is in sync.
+func (c *Cluster) InSync() bool {
+	for i, server := range c.servers {
+		if server.Replicas() == nil || !c.image.Broker(model.BrokerID(i+1)).Active() {
+			return false
+		}
+	}
+	return !c.image.AnyPartition(func(p *metadata.Partition) bool { return len(p.ISR) < len(p.Replicas) })
 }
 
 // Drained reports whether producers and the operator have nothing more to send, and
@@ -38,7 +84,9 @@ func (c *Cluster) Drained() bool {
 
 // sentAll reports whether the producers will make no more requests. Those that they gave up on may still be queued at a broker.
 func (c *Cluster) sentAll() bool {
-	return !slices.ContainsFunc(c.producers, func(host producerHost) bool { return host.latest != nil && !host.latest.Drained() })
+	return !slices.ContainsFunc(c.producers, func(host producerHost) bool {
+		return host.latest != nil && !host.latest.Drained() && (host.machine.Running() || !c.leftOut(host.machine))
+	})
 }
 
 // writes reports whether a request can still change a topic. Reads go on for ever, so
@@ -56,6 +104,10 @@ func writes(request sim.Message) bool {
 // in sync and everything is committed, and a group when it has processed all of that.
 func (c *Cluster) Stragglers() iter.Seq[model.Straggler] {
 	return func(yield func(model.Straggler) bool) {
+		if c.activeController() < 0 && !slices.ContainsFunc(c.addresses.Controllers, c.leftOut) &&
+			!yield(model.Straggler{Partition: model.NoPartition, Group: -1, Reason: "the cluster has no active controller"}) {
+			return
+		}
 		for id := range c.image.NextPartitionID() {
 			if reason := c.whyUnsettled(id); reason != "" && !yield(model.Straggler{Partition: id, Group: -1, Reason: reason}) {
 				return
@@ -76,13 +128,17 @@ func (c *Cluster) Stragglers() iter.Seq[model.Straggler] {
 func (c *Cluster) whyUnsettled(id model.PartitionID) string {
 	state := c.image.Partition(id)
 	switch {
+	case c.image.TopicOf(id).Refused:
+		return ""
 	case state == nil || state.Leader == model.NoBroker:
 		return "it has no leader"
-	case len(state.ISR) < len(state.Replicas):
+	case len(state.ISR) < len(state.Replicas) && slices.ContainsFunc(state.Replicas, func(b model.BrokerID) bool {
+		return !slices.Contains(state.ISR, b) && !c.leftOut(c.addresses.Broker(b))
+	}):
 		return "a replica is out of sync"
 	}
 	leader := c.replica(id, state.Leader)
-	for _, broker := range state.Replicas {
+	for _, broker := range state.ISR {
 		switch l := c.replica(id, broker); {
 		case l == nil || leader == nil:
 			return "a replica is down, or has not heard of the latest election"

@@ -8,22 +8,26 @@ import (
 	"github.com/kafkasim/kafkasim/sim"
 )
 
-// Resolve returns the machines that a target stands for now, each a broker, the
-// controller, a producer or a consumer. Roles are as the controller last decided them.
+// Resolve returns the machines that a target stands for now, each a broker, a voter, a producer or
+// a consumer. A disk stands for itself. Roles are as the controller last decided them.
 func (c *Cluster) Resolve(t model.Target) []model.Target {
 	switch t.Kind {
-	case model.TargetBrokers, model.TargetRack:
-		var ids []model.BrokerID
-		for i := range c.setup.Brokers {
-			if t.Kind == model.TargetBrokers || c.setup.Racks[i] == t.Name {
-				ids = append(ids, model.BrokerID(i+1))
+	case model.TargetBrokers:
+		return c.brokersWhere(func(int) bool { return true })
+	case model.TargetRack:
+		targets := c.brokersWhere(func(i int) bool { return c.setup.Racks != nil && c.setup.Racks[i] == t.Name })
+		for i, v := range c.setup.Voters {
+			if v.Rack == t.Name && v.Broker == 0 {
+				targets = append(targets, model.Target{Kind: model.TargetVoter, Index: i + 1})
 			}
 		}
-		return brokerTargets(ids...)
+		return targets
+	case model.TargetController, model.TargetVoter, model.TargetVoters:
+		return c.resolveVoters(t)
 	case model.TargetLeader:
-		return brokerTargets(c.image.Partition(c.partition(t)).Leader)
+		return brokerTargets(c.image.Leader(c.partition(t)).Broker)
 	case model.TargetCoordinator:
-		return brokerTargets(c.image.Partition(c.image.OffsetsPartition(t.Name)).Leader)
+		return brokerTargets(c.image.Leader(c.image.OffsetsPartition(t.Name)).Broker)
 	case model.TargetFollower:
 		ids := followers(c.image.Partition(c.partition(t)))
 		return brokerTargets(ids[:min(1, len(ids))]...)
@@ -41,8 +45,33 @@ func (c *Cluster) Resolve(t model.Target) []model.Target {
 	}
 }
 
+func (c *Cluster) resolveVoters(t model.Target) []model.Target {
+	voters := c.setup.VoterTargets()
+	switch {
+	case t.Kind == model.TargetVoters || len(voters) == 1:
+		return voters
+	case t.Kind == model.TargetVoter:
+		return voters[t.Index-1 : t.Index]
+	case c.activeController() < 0:
+		return nil
+	}
+	return []model.Target{voters[c.activeController()]}
+}
+
+func (c *Cluster) brokersWhere(chosen func(index int) bool) (targets []model.Target) {
+	for i := range c.setup.Brokers {
+		if chosen(i) {
+			targets = append(targets, brokerTargets(model.BrokerID(i+1))...)
+		}
+	}
+	return targets
+}
+
 // followers returns the replicas that do not lead, in the order that they would be elected.
 func followers(p *metadata.Partition) []model.BrokerID {
+	if p == nil {
+		return nil
+	}
 	var inSync, others []model.BrokerID
 	for _, id := range p.Replicas {
 		switch {
@@ -59,7 +88,7 @@ func followers(p *metadata.Partition) []model.BrokerID {
 func brokerTargets(ids ...model.BrokerID) []model.Target {
 	var targets []model.Target
 	for _, id := range ids {
-		if id != model.NoBroker {
+		if id > 0 {
 			targets = append(targets, model.Target{Kind: model.TargetBroker, Index: int(id)})
 		}
 	}
@@ -84,14 +113,16 @@ func (c *Cluster) clients() []model.Target {
 // Machine returns the machine of a target that [Cluster.Resolve] gave.
 func (c *Cluster) Machine(t model.Target) *sim.Machine {
 	switch t.Kind {
-	case model.TargetBroker:
+	case model.TargetVoter:
+		return c.addresses.Controllers[t.Index-1]
+	case model.TargetBroker, model.TargetDisk:
 		return c.addresses.Broker(model.BrokerID(t.Index))
 	case model.TargetProducer:
 		return c.producers[slices.IndexFunc(c.setup.Producers, func(p model.ProducerSetup) bool { return p.Name == t.Name })].machine
 	case model.TargetConsumer:
 		return c.groups[slices.IndexFunc(c.setup.Groups, func(g model.GroupSetup) bool { return g.Name == t.Name })][t.Index-1].machine
 	default:
-		return c.addresses.Controller
+		return c.addresses.Controllers[0]
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/causes"
 	"github.com/kafkasim/kafkasim/checkers/internal/failures"
@@ -19,6 +20,7 @@ import (
 	"github.com/kafkasim/kafkasim/checkers/internal/linear"
 	"github.com/kafkasim/kafkasim/checkers/internal/metrics"
 	"github.com/kafkasim/kafkasim/checkers/internal/promise"
+	"github.com/kafkasim/kafkasim/checkers/internal/quorum"
 	"github.com/kafkasim/kafkasim/checkers/internal/records"
 	"github.com/kafkasim/kafkasim/checkers/internal/replicas"
 	"github.com/kafkasim/kafkasim/checkers/internal/stories"
@@ -46,8 +48,11 @@ type Options struct {
 type Report struct {
 	Verdict model.Verdict
 	Reason  string // why the verdict is inconclusive
-	Counts  model.Counts
-	Causes  model.Causes
+	// Writes and Reads say whether the cluster stayed up, and Outages when it did not.
+	Writes, Reads model.Service
+	Outages       []model.Outage
+	Counts        model.Counts
+	Causes        model.Causes
 	// Failures says why sends were not acknowledged.
 	Failures []model.FailedSends
 	// Metrics lacks Fsyncs, DiskBytes and NetworkBytes, which only the machines know.
@@ -88,7 +93,8 @@ func Check(run Run, opts Options) Report {
 	if report.Causes = analysis.Counts(); opts.Explain {
 		report.Stories, report.Witnesses, report.Lost = stories.Tell(analysis), c.witnesses, c.lost()
 	}
-	report.Metrics = metrics.Measure(indexed, run.Facts, work.Latencies)
+	report.Metrics, report.Outages = metrics.Measure(indexed, run.Facts, work.Latencies)
+	report.Writes, report.Reads = metrics.Services(report.Outages)
 	report.Metrics.Processed = work.Processed
 	report.Anomalies, report.Unchecked = c.grade(analysis), c.unchecked
 	failed := failures.Find(indexed, report.Counts, run.Facts != nil)
@@ -107,6 +113,7 @@ type checker struct {
 	limits   linear.Limits
 	found    finding.Set
 	promised *promise.Promise
+	metadata quorum.Outcome
 	doubt    string // the first reason not to trust a pass
 
 	witnesses       []model.Witness
@@ -126,7 +133,11 @@ func (c *checker) checkInvariants() {
 			"no excuse has a witness, and no step of the protocol was checked.")
 		return
 	}
-	corrupted, rewritten := invariants.Check(c.run, c.facts, func() bool { return c.promise().Unstable() }, &c.found)
+	until := c.checkQuorum()
+	if c.run.Setup != c.run.Given {
+		c.unchecked = append(c.unchecked, "The brokers differ, so each was held only to the weakest of their settings and the oldest of their releases.")
+	}
+	corrupted, rewritten := invariants.Check(c.run, c.facts, until, func() bool { return c.promise().Unstable() }, &c.found)
 	c.noteUnchecked("A fault corrupted %s, so brokers' steps there were checked only until then, and consumers' not at all.", corrupted)
 	c.noteUnchecked("Committed records were lost in %s, so groups were not checked there for commits of unread records, generations or expiry.", rewritten)
 	c.noteUnchecked("Linearizability was checked only up to the first breach in %s.", c.notLinearizable)
@@ -135,12 +146,31 @@ func (c *checker) checkInvariants() {
 	}
 }
 
+// checkQuorum checks the metadata log, and returns until when the brokers' steps rest on one history of decisions.
+func (c *checker) checkQuorum() time.Duration {
+	c.metadata = quorum.Check(c.run, c.facts.Quorum, &c.found)
+	c.checkLinearizable(finding.MetadataLog, c.metadata.History)
+	if c.metadata.Wipe == nil {
+		return model.Never
+	}
+	c.unchecked = append(c.unchecked, fmt.Sprintf("The quorum lost committed metadata at %v, and Kafka promises nothing after that. "+
+		"No later step was checked, and any anomaly without another excuse is put down to that loss.", c.metadata.LostAt.Round(time.Millisecond)))
+	return c.metadata.LostAt
+}
+
+func (c *checker) partitionName(p model.PartitionID) string {
+	if p == finding.MetadataLog {
+		return "__cluster_metadata/0"
+	}
+	return c.run.History.Partitions[p].String()
+}
+
 // noteUnchecked adds a sentence about some partitions, unless there are none.
 func (c *checker) noteUnchecked(format string, partitions []model.PartitionID) {
 	if len(partitions) == 0 {
 		return
 	}
-	names := c.run.History.Partitions[partitions[0]].String()
+	names := c.partitionName(partitions[0])
 	if len(partitions) > 1 {
 		names += fmt.Sprintf(" and %d more", len(partitions)-1)
 	}
@@ -153,7 +183,7 @@ func (c *checker) checkLinearizable(p model.PartitionID, history linear.History)
 		breach = log.Pass()
 		if breach != nil || !c.opts.SkipPorcupine {
 			if doubt := disagreement(breach == nil, log.Search(c.limits)); doubt != "" {
-				c.doubt = cmp.Or(c.doubt, fmt.Sprintf("%v: %s", c.run.History.Partitions[p].TopicPartition, doubt))
+				c.doubt = cmp.Or(c.doubt, fmt.Sprintf("%v: %s", c.partitionName(p), doubt))
 				return
 			}
 		}
@@ -162,7 +192,7 @@ func (c *checker) checkLinearizable(p model.PartitionID, history linear.History)
 		c.notLinearizable = append(c.notLinearizable, p)
 		c.found.Add(finding.OnPartition(model.AnomalyNotLinearizable, p),
 			finding.Breach{Record: finding.NoRecord, Offset: breach.Offset, Detail: breach.Reason})
-		if c.opts.Explain && len(c.witnesses) < maxWitnesses {
+		if c.opts.Explain && p != finding.MetadataLog && len(c.witnesses) < maxWitnesses {
 			c.witnesses = append(c.witnesses, model.Witness{Partition: p, Offset: breach.Offset, Reason: breach.Reason, Page: history.View(breach)})
 		}
 	}

@@ -24,7 +24,7 @@ func (c *checker) grade(analysis *causes.Analysis) []model.Anomaly {
 	promised := c.promise()
 	var judge *witness.Judge
 	if c.hasSteps() {
-		judge = witness.New(analysis, promised)
+		judge = witness.New(analysis, promised, c.metadata.Wipe)
 	}
 	for i, f := range findings {
 		a := &anomalies[i]
@@ -39,7 +39,7 @@ func (c *checker) grade(analysis *causes.Analysis) []model.Anomaly {
 			a.PermittedBy = promised.Permits(f.Key, f.Severe)
 		}
 		if f.Partition != model.NoPartition {
-			a.Partition = history.Partitions[f.Partition].String()
+			a.Partition = c.partitionName(f.Partition)
 		}
 		switch {
 		case f.Producer != finding.NoClient:
@@ -58,7 +58,7 @@ func (c *checker) promise() *promise.Promise {
 		for i := range history.FinalReads {
 			settled = max(settled, history.FinalReads[i].Invoked)
 		}
-		c.promised = promise.New(c.run.Setup, history.Partitions, history.Faults, settled)
+		c.promised = promise.New(c.run.Given, history.Partitions, history.Faults, settled)
 	}
 	return c.promised
 }

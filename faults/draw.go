@@ -49,6 +49,10 @@ func (in incident) faults() []model.Fault {
 		return in.single(model.PowerLoss, targets.rack())
 	case model.ProfileConsumerKill:
 		return in.single(model.Kill, targets.consumer())
+	case model.ProfileControllerKill:
+		return in.single(model.Kill, controller)
+	case model.ProfileDiskFailure:
+		return in.single(model.Wipe, targets.disk())
 	case model.ProfilePowerOutage:
 		return in.powerOutage()
 	case model.ProfileRollingRestart:
@@ -84,20 +88,26 @@ func (in incident) powerOutage() []model.Fault {
 		length := in.within(in.length) + time.Duration(turn)*gap
 		plan[id-1] = model.Fault{At: in.start, For: length, Verb: model.PowerLoss, Target: broker(id)}
 	}
+	for i, v := range in.setup.Voters {
+		if v.Broker == 0 { // the dedicated ones return with the first broker
+			plan = append(plan, model.Fault{At: in.start, For: in.within(in.length), Verb: model.PowerLoss, Target: model.Target{Kind: model.TargetVoter, Index: i + 1}})
+		}
+	}
 	return plan
 }
 
 // rollingRestart keeps each broker down for a third of its turn, which leaves it the
-// rest to come back and catch up.
+// rest to come back and catch up. If that is too little, the next turn waits.
 func (in incident) rollingRestart() []model.Fault {
 	turn := (in.within(in.length) / time.Duration(in.setup.Brokers)).Truncate(resolution)
 	plan := make([]model.Fault, in.setup.Brokers)
 	for i := range plan {
 		plan[i] = model.Fault{
-			At:     in.start + time.Duration(i)*turn,
-			For:    roundedLength(turn / 3),
-			Verb:   model.Stop,
-			Target: broker(model.BrokerID(i + 1)),
+			At:         in.start + time.Duration(i)*turn,
+			For:        roundedLength(turn / 3),
+			Verb:       model.Stop,
+			Target:     broker(model.BrokerID(i + 1)),
+			WaitForISR: i > 0,
 		}
 	}
 	return plan

@@ -11,7 +11,7 @@ import (
 
 // Cluster is what an [Injector] needs of the system under test.
 type Cluster interface {
-	// Resolve returns what a target stands for now: each a broker/N, the controller,
+	// Resolve returns what a target stands for now: each a broker, a voter, a disk,
 	// a producer or a consumer. It is empty if there is nothing, as for the leader of
 	// a partition that has none.
 	Resolve(model.Target) []model.Target
@@ -29,20 +29,34 @@ type Cluster interface {
 // Plan is the faults of one run.
 type Plan struct {
 	Scripted, Drawn []model.Fault
-	// HealAt is when every fault ends. A scripted fault that starts just then strikes, and ends at once.
+	// HealAt is when every fault ends, but for those that last for ever. A scripted fault that starts just then strikes, and ends at once.
 	// A drawn or optional one strikes nothing then, and nor does any fault that would start later.
 	HealAt time.Duration
+	// InSync reports whether a fault that waits for the ISRs may start. Without it, such a fault does not wait.
+	InSync func() bool
+	// VotersKeepDisks makes a wipe of a dedicated voter a power loss, because the voter stands for more than one machine.
+	VotersKeepDisks bool
+}
+
+// PlanOf returns the faults of one seed of a setup.
+func PlanOf(setup *model.Setup, seed model.Seed, inSync func() bool) Plan {
+	return Plan{
+		Scripted: setup.Faults, Drawn: Draw(setup, seed), HealAt: setup.Duration,
+		InSync: inSync, VotersKeepDisks: setup.Metadata == model.ZooKeeper,
+	}
 }
 
 // Injector carries out a [Plan].
 type Injector struct {
 	world    *sim.World
 	cluster  Cluster
+	plan     Plan
 	healAt   time.Duration
 	cutShort bool         // by Heal
 	due      []*injection // those whose time has come, in order
 	// waiting is the faults whose trigger has not come. triggered is the faults that start after this event.
 	waiting, triggered []*injection
+	awaitingISR        []*injection
 }
 
 // injection is one fault, and the means to end it.
@@ -55,7 +69,7 @@ type injection struct {
 // Inject schedules the start and the end of every fault. At one instant, faults end
 // before others start, and they start in the order written, the scripted ones first.
 func Inject(world *sim.World, cluster Cluster, plan Plan) *Injector {
-	in := &Injector{world: world, cluster: cluster, healAt: plan.HealAt}
+	in := &Injector{world: world, cluster: cluster, plan: plan, healAt: plan.HealAt}
 	var all []*injection
 	for i, f := range slices.Concat(plan.Scripted, plan.Drawn) {
 		next := &injection{AppliedFault: model.AppliedFault{Fault: f, Drawn: i >= len(plan.Scripted)}}
@@ -71,12 +85,18 @@ func Inject(world *sim.World, cluster Cluster, plan Plan) *Injector {
 	byEnd := slices.Clone(all)
 	slices.SortStableFunc(byEnd, func(a, b *injection) int { return cmp.Compare(a.plannedEnd(), b.plannedEnd()) })
 	for _, f := range byEnd {
-		if !instantaneous(f.Verb) {
-			world.At(in.endOf(f), func() { in.end(f) })
+		if !in.waitsForISR(f) {
+			in.scheduleEnd(f)
 		}
 	}
 	for _, f := range all {
-		world.At(min(f.At, plan.HealAt), func() { in.start(f) })
+		world.At(min(f.At, plan.HealAt), func() {
+			if !in.waitsForISR(f) {
+				in.start(f)
+			} else if in.awaitingISR = append(in.awaitingISR, f); len(in.awaitingISR) == 1 {
+				in.startWhenInSync()
+			}
+		})
 	}
 	if len(in.waiting) > 0 {
 		cluster.Watch(in.hit)
@@ -93,8 +113,10 @@ func (in *Injector) Heal() {
 	}
 	in.healAt, in.cutShort, in.waiting = in.world.Now(), true, nil
 	for _, f := range in.due {
-		f.Ended = min(f.Ended, in.healAt)
-		in.end(f)
+		if f.For != model.Never {
+			f.Ended = min(f.Ended, in.healAt)
+			in.end(f)
+		}
 	}
 }
 
@@ -115,7 +137,20 @@ func (f *injection) plannedEnd() time.Duration {
 	return f.At + f.For
 }
 
-func (in *Injector) endOf(f *injection) time.Duration { return min(f.plannedEnd(), in.healAt) }
+func (in *Injector) endOf(f *injection) time.Duration {
+	if f.For == model.Never {
+		return model.Never
+	}
+	return min(f.plannedEnd(), in.healAt)
+}
+
+func (in *Injector) scheduleEnd(f *injection) {
+	if !instantaneous(f.Verb) && f.For != model.Never {
+		in.world.At(in.endOf(f), func() { in.end(f) })
+	}
+}
+
+func (in *Injector) waitsForISR(f *injection) bool { return f.WaitForISR && in.plan.InSync != nil }
 
 func (in *Injector) start(f *injection) {
 	if in.cutShort {
@@ -138,7 +173,7 @@ func (in *Injector) start(f *injection) {
 	if len(f.undo) > 0 {
 		f.Ended = in.endOf(f)
 	}
-	if len(f.undo) > 0 && f.At == in.healAt { // the event that was to end it has passed
+	if len(f.undo) > 0 && f.At == in.healAt && f.For != model.Never { // the event that was to end it has passed
 		in.world.At(in.healAt, func() { in.end(f) })
 	}
 }

@@ -53,14 +53,14 @@ func (f *injection) strikeLink(from, to *sim.Machine, struck map[[2]*sim.Machine
 func (in *Injector) farEnds(f model.Fault, targets []model.Target) []*sim.Machine {
 	from := f.From
 	if len(from) == 0 {
-		from = []model.Target{allBrokers, controller}
+		from = []model.Target{allBrokers, allVoters}
 		// Clients do not talk to each other, so their links need no fault.
 		if f.Verb != model.Isolate && !isClient(f.Target) {
 			from = append(from, allClients)
 		}
 	}
-	// The brokers of an isolated rack still reach each other, so "brokers" means those outside the rack.
-	onlyOutside := f.Verb == model.Isolate && f.Target.Kind == model.TargetRack && slices.Contains(from, allBrokers)
+	// The servers of an isolated rack still reach each other, so "brokers" and "controllers" mean those outside the rack.
+	onlyOutside := f.Verb == model.Isolate && f.Target.Kind == model.TargetRack && (slices.Contains(from, allBrokers) || slices.Contains(from, allVoters))
 	var ends []*sim.Machine
 	for _, end := range in.resolve(from...) {
 		if !onlyOutside || !slices.Contains(targets, end) {

@@ -2,7 +2,6 @@ package faults
 
 import (
 	"math/bits"
-	"slices"
 	"time"
 
 	"github.com/kafkasim/kafkasim/model"
@@ -17,6 +16,7 @@ const resolution = time.Microsecond
 var (
 	noTarget   = model.Target{}
 	controller = model.Target{Kind: model.TargetController}
+	allVoters  = model.Target{Kind: model.TargetVoters}
 	allBrokers = model.Target{Kind: model.TargetBrokers}
 	allClients = model.Target{Kind: model.TargetClients}
 )
@@ -66,11 +66,31 @@ func (r *random) brokerOrder() []model.BrokerID {
 
 // rack draws a rack. Without racks, each broker is its own.
 func (r *random) rack() model.Target {
-	racks := slices.Compact(slices.Sorted(slices.Values(r.setup.Racks)))
+	racks := r.setup.RackNames()
 	if len(racks) == 0 {
 		return r.broker()
 	}
 	return model.Target{Kind: model.TargetRack, Name: racks[r.IntN(len(racks))]}
+}
+
+// disk draws one of all the brokers' disks.
+func (r *random) disk() model.Target {
+	id := r.broker().Index
+	return model.Target{Kind: model.TargetDisk, Index: id, Disk: 1 + r.IntN(r.setup.Node(model.BrokerID(id)).Disks)}
+}
+
+// voter draws the active controller, or where there are several voters perhaps another or all.
+func (r *random) voter() model.Target {
+	if len(r.setup.Voters) < 2 {
+		return controller
+	}
+	switch roll := r.IntN(100); {
+	case roll < 50:
+		return controller
+	case roll < 92:
+		return model.Target{Kind: model.TargetVoter, Index: 1 + r.IntN(len(r.setup.Voters))}
+	}
+	return allVoters
 }
 
 // partition draws one of all the topics' partitions, as a target of the given kind.

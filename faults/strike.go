@@ -26,8 +26,7 @@ func (in *Injector) strike(f *injection) {
 		in.strikeLinks(f)
 	case model.Corrupt:
 		for _, target := range in.resolve(f.Target) {
-			// The controller stands for a quorum, which outvotes one bad copy.
-			if target != controller && in.cluster.Machine(target).Corrupt() {
+			if target != controller && target.Kind != model.TargetVoter && in.drives(target).Corrupt() {
 				f.Struck = append(f.Struck, target)
 			}
 		}
@@ -64,23 +63,34 @@ func (in *Injector) strikeMachine(f model.Fault, target model.Target) (undo func
 	case model.PowerLoss:
 		return m.PowerOff(pagePolicy(f.Pages))
 	case model.Wipe:
-		if target == controller { // its quorum outlives any one disk
+		if target.Kind == model.TargetDisk {
+			return in.drives(target).Destroy()
+		}
+		if target == controller || target.Kind == model.TargetVoter && in.plan.VotersKeepDisks { // a quorum outlives any one disk
 			return m.PowerOff(sim.KeepNoPages)
 		}
 		return m.Wipe()
 	case model.Pause:
 		return m.Pause()
 	case model.SlowDisk:
-		return m.SlowDisk(f.By)
+		return in.drives(target).Slow(f.By)
 	case model.DiskFull:
-		return m.FillDisk()
+		return in.drives(target).Fill()
 	case model.DiskError:
-		return m.FailDisk()
+		return in.drives(target).Fail()
 	case model.ClockJump:
 		return m.JumpClock(f.By)
 	default:
 		panic(fmt.Sprintf("faults: no verb %q", f.Verb))
 	}
+}
+
+func (in *Injector) drives(target model.Target) sim.Drives {
+	m := in.cluster.Machine(target)
+	if target.Kind == model.TargetDisk {
+		return m.Drive(target.Disk - 1)
+	}
+	return m.Drives()
 }
 
 func pagePolicy(pages model.PagePolicy) sim.PagePolicy {

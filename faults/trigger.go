@@ -2,6 +2,7 @@ package faults
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/sim"
@@ -14,7 +15,7 @@ func (in *Injector) hit(where *sim.Machine, probe model.Probe, partition model.T
 		if t.Probe != probe || in.world.Now() < f.At || t.Partition != noTarget && t.Partition != partition {
 			return false
 		}
-		among := []model.Target{allBrokers, controller, allClients}
+		among := []model.Target{allBrokers, allVoters, allClients}
 		if t.Where != noTarget {
 			among = []model.Target{t.Where}
 		}
@@ -37,9 +38,7 @@ func (in *Injector) schedule(f *injection, it model.Target) {
 		f.From[i] = bind(f.From[i], it)
 	}
 	f.Target = bind(f.Target, it)
-	if !instantaneous(f.Verb) {
-		in.world.At(in.endOf(f), func() { in.end(f) })
-	}
+	in.scheduleEnd(f)
 	if f.When.After > 0 {
 		in.world.At(f.At, func() { in.start(f) })
 	} else if in.triggered = append(in.triggered, f); len(in.triggered) == 1 {
@@ -69,4 +68,17 @@ func (in *Injector) reportUntriggered() {
 		f.At, f.Ended = in.healAt, in.healAt
 	}
 	in.due, in.waiting = append(in.due, in.waiting...), nil
+}
+
+// startWhenInSync starts the faults that wait for the ISRs, one at a time and in order.
+func (in *Injector) startWhenInSync() {
+	const pollInterval = 500 * time.Millisecond
+	if f := in.awaitingISR[0]; in.world.Now() >= in.healAt || in.plan.InSync() {
+		f.At, f.late, in.awaitingISR = in.world.Now(), in.world.Now() >= in.healAt, in.awaitingISR[1:]
+		in.scheduleEnd(f)
+		in.start(f)
+	}
+	if len(in.awaitingISR) > 0 {
+		in.world.At(min(in.world.Now()+pollInterval, in.healAt), in.startWhenInSync)
+	}
 }

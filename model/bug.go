@@ -54,6 +54,12 @@ func plantedBugs() []plantedBug {
 		{"commit-aborted", "The transaction coordinator writes commit markers for an abort"},
 		{"forget-prepared", "A new transaction coordinator sends no markers for decided transactions"},
 		{"accept-zombie-offsets", "The group coordinator takes a transaction's offsets from an evicted member"},
+		{"forget-vote", "A voter does not write its vote to its disk"},
+		{"vote-for-short-log", "A voter does not compare a candidate's log with its own"},
+		{"skip-metadata-fsync", "A following voter fetches again without an fsync"},
+		{"commit-on-minority", "The quorum's leader commits what one voter less than a majority has"},
+		{"commit-old-epoch", "The quorum's leader commits records of earlier epochs before any of its own"},
+		{"skip-metadata-truncation", "The quorum's leader never checks where a voter's log left its own"},
 	}
 }
 

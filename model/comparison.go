@@ -111,9 +111,14 @@ type Row struct {
 	Conditions   Conditions        `json:"conditions"`
 	Runs         int64             `json:"runs"`
 	RunsWithLoss int64             `json:"runs_with_loss"`
-	Verdicts     VerdictCounts     `json:"verdicts"`
-	Counts       Counts            `json:"counts"`
-	Causes       Causes            `json:"causes"`
+	// Writes and Reads are those of the worst run.
+	Writes         Service       `json:"writes,omitempty"`
+	Reads          Service       `json:"reads,omitempty"`
+	RunsWritesStop int64         `json:"runs_writes_stop,omitempty"`
+	RunsReadsStop  int64         `json:"runs_reads_stop,omitempty"`
+	Verdicts       VerdictCounts `json:"verdicts"`
+	Counts         Counts        `json:"counts"`
+	Causes         Causes        `json:"causes"`
 	// MetricSums, divided by Runs, is the mean of each metric.
 	MetricSums Metrics  `json:"metric_sums"`
 	Worst      WorstRun `json:"worst,omitzero"`
@@ -142,6 +147,12 @@ func (r *Row) Add(result Result) {
 		Worst: WorstRun{Seed: result.Seed, Verdict: result.Verdict, Lost: result.Counts.Lost},
 	}
 	run.Verdicts.add(result.Verdict)
+	if run.Writes = result.Writes; run.Writes == ServiceStops {
+		run.RunsWritesStop = 1
+	}
+	if run.Reads = result.Reads; run.Reads == ServiceStops {
+		run.RunsReadsStop = 1
+	}
 	r.merge(&run)
 }
 
@@ -151,6 +162,8 @@ func (r *Row) merge(other *Row) {
 	}
 	r.Runs += other.Runs
 	r.RunsWithLoss += other.RunsWithLoss
+	r.Writes, r.Reads = r.Writes.Worse(other.Writes), r.Reads.Worse(other.Reads)
+	r.RunsWritesStop, r.RunsReadsStop = r.RunsWritesStop+other.RunsWritesStop, r.RunsReadsStop+other.RunsReadsStop
 	addFields(&r.Verdicts, &other.Verdicts)
 	r.Counts.Add(other.Counts)
 	r.Causes.Add(other.Causes)

@@ -20,7 +20,9 @@ type TopicConfig struct {
 	Delete, Compact       bool // cleanup.policy
 	MinCleanableRatio     PPM
 	MinCompactionLag      time.Duration
-	Compression           Codec // CodecProducer keeps what the producer sent
+	// TimestampAfterMax and TimestampBeforeMax are how far a record's timestamp may be ahead of the leader's clock, and behind it.
+	TimestampAfterMax, TimestampBeforeMax time.Duration
+	Compression                           Codec // CodecProducer keeps what the producer sent
 }
 
 // Codec is a value of compression.type.
@@ -64,6 +66,15 @@ type BrokerConfig struct {
 	LeaderImbalancePercentage    int           // ZooKeeper mode only
 	EligibleLeaderReplicas       bool          // eligible.leader.replicas.version
 
+	RegistrationTimeout time.Duration // initial.broker.registration.timeout.ms; KRaft only
+	Quorum              QuorumConfig
+
+	RecoveryThreads         int           // num.recovery.threads.per.data.dir
+	DirectoryFailureTimeout time.Duration // log.dir.failure.timeout.ms
+	// MetadataDisk says that metadata.log.dir is on a disk of its own, and not in the first log directory.
+	MetadataDisk bool
+
+	// OffsetsTopicReplicas and TransactionTopicReplicas may exceed the number of brokers. That topic is then never created.
 	OffsetsTopicReplicas          int
 	OffsetsTopicPartitions        int
 	OffsetsCommitTimeout          time.Duration
@@ -74,6 +85,15 @@ type BrokerConfig struct {
 	TransactionTopicReplicas   int
 	TransactionTopicPartitions int
 	TransactionAbortInterval   time.Duration // transaction.abort.timed.out.transaction.cleanup.interval.ms
+}
+
+// QuorumConfig is the controller.quorum settings.
+type QuorumConfig struct {
+	FetchTimeout, ElectionTimeout, ElectionBackoffMax time.Duration
+	RequestTimeout, RetryBackoff                      time.Duration
+	MaxIdleInterval                                   time.Duration // metadata.max.idle.interval.ms; 0 if the controller writes no no-op records
+	// Dynamic is kraft.version=1, under which a voter is known by its disk as well as by its id (KIP-853).
+	Dynamic bool
 }
 
 // Acks is how many replicas a producer waits for.

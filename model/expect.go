@@ -13,10 +13,11 @@ import (
 
 // Expectation is what a scenario's runs must show. The zero value asks for nothing.
 type Expectation struct {
-	Figures     map[string]Bound      // counts and metrics, by their [FigureNames]
-	Verdicts    []Verdict             // each run has one of these
-	Anomalies   map[AnomalyKind]Bound // on the sum of a kind's counts in a run
-	NoAnomalies bool
+	Figures       map[string]Bound      // counts and metrics, by their [FigureNames]
+	Verdicts      []Verdict             // each run has one of these
+	Anomalies     map[AnomalyKind]Bound // on the sum of a kind's counts in a run
+	NoAnomalies   bool
+	Writes, Reads []Service // each run has one of these
 }
 
 // Bound is what a figure must be: from Min to Max in every run or, with Some,
@@ -28,7 +29,7 @@ type Bound struct {
 
 // IsZero reports whether e asks for nothing.
 func (e Expectation) IsZero() bool {
-	return len(e.Figures)+len(e.Verdicts)+len(e.Anomalies) == 0 && !e.NoAnomalies
+	return len(e.Figures)+len(e.Verdicts)+len(e.Anomalies)+len(e.Writes)+len(e.Reads) == 0 && !e.NoAnomalies
 }
 
 // CheckRun returns a sentence for each way in which one run falls short of e.
@@ -37,6 +38,12 @@ func (e Expectation) CheckRun(r Result) []string {
 	var unmet []string
 	if len(e.Verdicts) > 0 && !slices.Contains(e.Verdicts, r.Verdict) {
 		unmet = append(unmet, fmt.Sprintf("the verdict is %s; want %s", r.Verdict, units.Or(mapSlice(e.Verdicts, Verdict.String))))
+	}
+	if len(e.Writes) > 0 && !slices.Contains(e.Writes, r.Writes) {
+		unmet = append(unmet, fmt.Sprintf("writes %s; want them to %s", r.Writes, units.Or(e.Writes)))
+	}
+	if len(e.Reads) > 0 && !slices.Contains(e.Reads, r.Reads) {
+		unmet = append(unmet, fmt.Sprintf("reads %s; want them to %s", r.Reads, units.Or(e.Reads)))
 	}
 	for _, m := range e.measures() {
 		if got := m.of(r); !m.Some && (got < m.Min || got > m.Max) {
@@ -121,6 +128,7 @@ func formatFigure(name string, n int64) string {
 
 func (e Expectation) clone() Expectation {
 	e.Figures, e.Verdicts, e.Anomalies = maps.Clone(e.Figures), slices.Clone(e.Verdicts), maps.Clone(e.Anomalies)
+	e.Writes, e.Reads = slices.Clone(e.Writes), slices.Clone(e.Reads)
 	return e
 }
 

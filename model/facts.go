@@ -16,6 +16,7 @@ type Facts struct {
 	Decisions    []Decision    // likewise
 	GroupEvents  []GroupEvent  // likewise
 	MemberEvents []MemberEvent // likewise, of simulated consumers
+	Quorum       []QuorumEvent // likewise
 }
 
 // ClusterEvent is one step in the life of a partition.
@@ -34,6 +35,7 @@ type ClusterEvent struct {
 	// Everything below Flushed is on the disk; the rest may be only in the page cache.
 	Flushed Offset
 	Spans   []Span
+	Disk    int // the log directory of the replica, from 1
 }
 
 // Span is the offsets from First to below End, all of which one leader epoch wrote.

@@ -6,7 +6,7 @@ import "time"
 type Fault struct {
 	At     time.Duration // with a trigger: the first instant at which a hit counts
 	When   Trigger
-	For    time.Duration // 0: until the healing phase
+	For    time.Duration // 0: until the healing phase; [Never]: for ever, so that healing does not end it
 	Verb   Verb
 	Target Target
 
@@ -16,6 +16,8 @@ type Fault struct {
 	Pages  PagePolicy    // power-loss
 	To     []BrokerID    // reassign
 
+	// WaitForISR puts the fault off until every broker serves and every replica is in sync, as an operator does in a rolling restart.
+	WaitForISR bool
 	// Optional lets it strike nothing, as a drawn fault may, and leave the run conclusive.
 	Optional bool
 }
@@ -57,7 +59,8 @@ const (
 type Target struct {
 	Kind  TargetKind
 	Name  string // of the rack, topic, group or producer
-	Index int    // the broker's id, the partition's number, or the member's, from 1
+	Index int    // the broker's id, the partition's number, or the voter's or the member's, from 1
+	Disk  int    // of a [TargetDisk], from 1
 }
 
 // TargetKind is a form of [Target].
@@ -68,7 +71,7 @@ const (
 	TargetBroker      TargetKind = iota + 1 // broker/2
 	TargetBrokers                           // brokers
 	TargetRack                              // rack/a
-	TargetController                        // controller
+	TargetController                        // controller: the active one
 	TargetLeader                            // leader(orders/0)
 	TargetFollower                          // follower(orders/0): the first in line to lead
 	TargetFollowers                         // followers(orders/0)
@@ -78,18 +81,21 @@ const (
 	TargetClients                           // clients
 	TargetIt                                // it: the machine that hit the fault's trigger
 	TargetPartition                         // orders/0, for an operator's action
+	TargetVoter                             // controller/2
+	TargetVoters                            // controllers
+	TargetDisk                              // disk/4/2: the second log directory of broker 4
 )
 
 // AppliedFault is a fault as it struck. Its At is when it fired, and [TargetIt] has given
 // way to the machine that it stood for. If its trigger never came, At is when healing began.
 type AppliedFault struct {
 	Fault
-	// Struck is the machines that the target stood for, each a broker, the controller,
-	// a producer or a consumer; or the partition, for an operator's action.
+	// Struck is the machines that the target stood for, each a broker, a voter, the controller of a scenario
+	// that places none, a producer or a consumer; or the disk; or the partition, for an operator's action.
 	// It is empty if the fault found no target.
 	Struck []Target
-	Ended  time.Duration
-	Drawn  bool // it came from the profile, not from the script
+	Ended  time.Duration // [Never] if it lasts for ever
+	Drawn  bool          // it came from the profile, not from the script
 }
 
 // Profile draws faults from the seed.
@@ -114,4 +120,6 @@ const (
 	ProfileConsumerKill    ProfileName = "consumer-kill"
 	ProfileFlakyNetwork    ProfileName = "flaky-network"
 	ProfileChaos           ProfileName = "chaos"
+	ProfileControllerKill  ProfileName = "controller-kill"
+	ProfileDiskFailure     ProfileName = "disk-failure"
 )

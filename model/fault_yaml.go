@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -12,16 +13,17 @@ import (
 func (d *decoder) fault(n node) Fault {
 	var f Fault
 	known := fields{
-		"at":       into(&f.At, d.duration),
-		"for":      into(&f.For, d.length),
-		"from":     into(&f.From, listOf(d, func(n node) Target { return d.target(n, false) })),
-		"one-way":  into(&f.OneWay, d.boolean),
-		"by":       into(&f.By, d.duration),
-		"to":       into(&f.To, listOf(d, d.brokerID)),
-		"when":     func(n node) { f.When.Probe, f.When.Partition = d.event(n) },
-		"where":    func(n node) { f.When.Where = d.target(n, false) },
-		"after":    into(&f.When.After, d.duration),
-		"optional": into(&f.Optional, d.boolean),
+		"at":           into(&f.At, d.duration),
+		"for":          into(&f.For, d.faultLength),
+		"from":         into(&f.From, listOf(d, func(n node) Target { return d.target(n, false) })),
+		"one-way":      into(&f.OneWay, d.boolean),
+		"by":           into(&f.By, d.duration),
+		"to":           into(&f.To, listOf(d, d.brokerID)),
+		"when":         func(n node) { f.When.Probe, f.When.Partition = d.event(n) },
+		"where":        func(n node) { f.When.Where = d.target(n, false) },
+		"after":        into(&f.When.After, d.duration),
+		"wait-for-isr": into(&f.WaitForISR, d.boolean),
+		"optional":     into(&f.Optional, d.boolean),
 		"pages": func(n node) {
 			if f.Pages.UnmarshalText([]byte(word[string](d)(n))) != nil {
 				d.reject(n, units.Or(pagePolicies()))
@@ -46,12 +48,29 @@ func (d *decoder) fault(n node) Fault {
 	return f
 }
 
-func (d *decoder) target(n node, partition bool) Target {
-	first, wanted := TargetBroker, targetExamples
-	if partition {
-		first, wanted = TargetPartition, "a partition, such as orders/0"
+// forever is how files write a fault's length, or its end, that is [Never].
+const forever = "forever"
+
+func (d *decoder) faultLength(n node) time.Duration {
+	if strings.EqualFold(strings.ReplaceAll(d.text(n), " ", ""), forever) {
+		return Never
 	}
-	t, ok := parseTarget(strings.ReplaceAll(d.text(n), " ", ""), first)
+	return d.length(n)
+}
+
+func formatFaultTime(d time.Duration) string {
+	if d == Never {
+		return forever
+	}
+	return units.FormatDuration(d)
+}
+
+func (d *decoder) target(n node, partition bool) Target {
+	wanted := targetExamples
+	if partition {
+		wanted = "a partition, such as orders/0"
+	}
+	t, ok := parseTarget(strings.ReplaceAll(d.text(n), " ", ""), partition)
 	if !ok {
 		d.reject(n, wanted)
 	}
@@ -68,7 +87,7 @@ func (d *decoder) event(n node) (probe Probe, partition Target) {
 	if narrowed {
 		inside, closed := strings.CutSuffix(rest, ")")
 		var ok bool
-		if partition, ok = parseTarget(inside, TargetPartition); !ok || !closed {
+		if partition, ok = parseTarget(inside, true); !ok || !closed {
 			d.reject(n, "an event and its partition, such as isr-shrink(orders/0)")
 		}
 	}
@@ -106,7 +125,12 @@ func faultNode(f Fault) *yaml.Node {
 		o.text("pages", f.Pages.String())
 	}
 	o.nest("to", brokersNode(f.To))
-	o.time("for", f.For)
+	if f.For != 0 {
+		o.put("for", plain(formatFaultTime(f.For)))
+	}
+	if f.WaitForISR {
+		o.put("wait-for-isr", plain("true"))
+	}
 	if f.Optional {
 		o.put("optional", plain("true"))
 	}

@@ -1,11 +1,20 @@
 package model
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
-// Hardware is what every simulated machine is made of.
+// Hardware is what a simulated machine is made of.
 type Hardware struct {
 	Network Network
 	Disk    Disk
+	Startup Startup
+}
+
+// or fills in the parts that h leaves zero.
+func (h Hardware) or(usual Hardware) Hardware {
+	return Hardware{Network: cmp.Or(h.Network, usual.Network), Disk: cmp.Or(h.Disk, usual.Disk), Startup: cmp.Or(h.Startup, usual.Startup)}
 }
 
 // Network is the link between any two machines.
@@ -22,4 +31,11 @@ type Disk struct {
 	Bandwidth   Bytes         // per second
 	DirtyExpiry time.Duration // vm.dirty_expire_centisecs
 	Writeback   time.Duration // vm.dirty_writeback_centisecs
+}
+
+// Startup is how long a broker or a controller takes to start again.
+type Startup struct {
+	Process time.Duration // from the start of the process to its first request
+	// Log is the time to open one replica's log. After an unclean shutdown, reading what was not flushed comes on top.
+	Log time.Duration
 }

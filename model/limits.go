@@ -11,6 +11,8 @@ const MaxEvents = 500_000_000
 // The limits of a scenario, which docs/scenarios.md states.
 const (
 	maxBrokers    = 1000
+	maxVoters     = 15
+	maxDisks      = 64        // of one broker
 	maxPartitions = 100_000   // in all topics
 	maxReplicas   = 1_000_000 // of all partitions
 	maxProducers  = 1000

@@ -12,7 +12,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kafkasim/kafkasim/model/internal/settings"
-	"github.com/kafkasim/kafkasim/model/internal/units"
 )
 
 // Marshal writes s as a scenario file that stands alone and resolves to the same [Setup].
@@ -24,7 +23,7 @@ func (s *Scenario) Marshal() ([]byte, error) {
 	root.text("description", s.Description)
 	root.text("kafka", s.Kafka)
 	root.nest("cluster", w.cluster())
-	root.nest("hardware", hardwareNode(s.Hardware, s.Replay != nil))
+	root.nest("hardware", hardwareNode(s.Hardware.or(defaultHardware()), defaultHardware(), s.Replay != nil))
 	root.put("topics", named(s.Topics, w.topic))
 	root.put("producers", named(s.Producers, w.producer))
 	root.put("groups", named(s.Groups, w.group))
@@ -69,15 +68,6 @@ func settingsNode(given Settings) *yaml.Node {
 		}
 		o.put(name, settingValue(value))
 	}
-	return o.Node
-}
-
-func (w writer) cluster() *yaml.Node {
-	c, o := w.s.Cluster, newObject(0)
-	o.number("brokers", cmp.Or(c.Brokers, defaultBrokers))
-	o.text("metadata", string(w.s.metadata()))
-	o.nest("racks", list(c.Racks, quoted))
-	w.config(o, "cluster", c.Config, settings.Broker, "")
 	return o.Node
 }
 
@@ -152,40 +142,6 @@ func (w writer) group(g Group) (string, *yaml.Node) {
 	return g.name(), o.Node
 }
 
-// hardwareNode writes presets by name, except for a replay, which must outlast changes to them.
-func hardwareNode(h Hardware, asFigures bool) *yaml.Node {
-	h = Hardware{Network: cmp.Or(h.Network, defaultHardware().Network), Disk: cmp.Or(h.Disk, defaultHardware().Disk)}
-	perSecond := func(b Bytes) *yaml.Node { return plain(units.FormatBytes(int64(b)) + "/s") }
-	net, disk := newObject(yaml.FlowStyle), newObject(yaml.FlowStyle)
-	net.put("latency", timeNode(h.Network.Latency))
-	net.put("jitter", timeNode(h.Network.Jitter))
-	net.put("bandwidth", perSecond(h.Network.Bandwidth))
-	net.put("handling", timeNode(h.Network.Handling))
-	disk.put("fsync", timeNode(h.Disk.Fsync))
-	disk.put("bandwidth", perSecond(h.Disk.Bandwidth))
-	disk.put("dirty-expiry", timeNode(h.Disk.DirtyExpiry))
-	disk.put("writeback", timeNode(h.Disk.Writeback))
-	o := newObject(0)
-	if asFigures {
-		o.put("network", net.Node)
-		o.put("disk", disk.Node)
-		return o.Node
-	}
-	putPreset(o, "network", networkPresets(), h.Network, net)
-	putPreset(o, "disk", diskPresets(), h.Disk, disk)
-	return o.Node
-}
-
-// putPreset writes nothing for the default, a name for another preset, and otherwise the figures.
-func putPreset[T comparable](o object, key string, presets []preset[T], given T, figures object) {
-	switch i := slices.IndexFunc(presets, func(p preset[T]) bool { return p.figures == given }); {
-	case i < 0:
-		o.put(key, figures.Node)
-	case i > 0:
-		o.text(key, presets[i].name)
-	}
-}
-
 func (o object) profile(p Profile) {
 	if p.For == 0 {
 		o.text("profile", string(p.Name))
@@ -203,6 +159,8 @@ func expectationNode(e Expectation) *yaml.Node {
 		o.put(name, boundNode(name, e.Figures[name]))
 	}
 	o.nest("verdict", list(e.Verdicts, func(v Verdict) *yaml.Node { return quoted(v.String()) }))
+	o.nest("writes", list(e.Writes, func(s Service) *yaml.Node { return plain(string(s)) }))
+	o.nest("reads", list(e.Reads, func(s Service) *yaml.Node { return plain(string(s)) }))
 	for _, kind := range slices.Sorted(maps.Keys(e.Anomalies)) {
 		anomalies.put(string(kind), boundNode(string(kind), e.Anomalies[kind]))
 	}

@@ -46,18 +46,17 @@ func (d *decoder) version(root node) {
 func (d *decoder) scenario(root node) {
 	s := d.s
 	var named, unnamed []Group
+	var cluster *node
 	groupsGiven := false
 	d.fields(root, fields{
 		"version":     func(node) {},
 		"description": into(&s.Description, d.text),
 		"kafka":       into(&s.Kafka, d.name),
-		"cluster":     d.cluster,
-		"hardware": func(n node) {
-			d.fields(n, fields{"network": into(&s.Hardware.Network, d.network), "disk": into(&s.Hardware.Disk, d.disk)})
-		},
-		"topics":    into(&s.Topics, mapOf(d, d.topic)),
-		"producers": into(&s.Producers, mapOf(d, d.producer)),
-		"groups":    func(n node) { named, groupsGiven = mapOf(d, d.group)(n), true },
+		"cluster":     func(n node) { cluster = &n },
+		"hardware":    func(n node) { d.hardware(n, &s.Hardware, defaultHardware()) },
+		"topics":      into(&s.Topics, mapOf(d, d.topic)),
+		"producers":   into(&s.Producers, mapOf(d, d.producer)),
+		"groups":      func(n node) { named, groupsGiven = mapOf(d, d.group)(n), true },
 		"consumers": func(n node) {
 			n.Key = unnamedGroup
 			unnamed, groupsGiven = []Group{d.group(d.child(n.Node, path("groups").to(unnamedGroup)))}, true
@@ -73,6 +72,12 @@ func (d *decoder) scenario(root node) {
 		"replay":    into(&s.Replay, d.replay),
 		"variants":  into(&s.Variants, mapOf(d, d.variant)),
 	})
+	if _, given := s.origins["hardware/startup"]; s.Replay != nil && !given {
+		s.Hardware.Startup = instantStartup // the replay is from before processes took time to start
+	}
+	if cluster != nil { // its nodes start from the scenario's hardware
+		d.cluster(*cluster)
+	}
 	if groupsGiven {
 		s.Groups = slices.Concat(named, unnamed)
 	}
@@ -84,62 +89,6 @@ func (d *decoder) seed(n node) Seed {
 		d.reject(n, fmt.Sprintf("a whole number from 0 to %d", uint64(math.MaxUint64)))
 	}
 	return Seed(seed)
-}
-
-func (d *decoder) cluster(n node) {
-	c := &d.s.Cluster
-	d.fields(n, fields{
-		"brokers":  into(&c.Brokers, d.count(maxBrokers)),
-		"metadata": into(&c.Metadata, word[MetadataMode](d)),
-		"racks":    into(&c.Racks, listOf(d, d.name)),
-		"config":   into(&c.Config, d.settings),
-	})
-}
-
-func (d *decoder) network(n node) Network {
-	net := startingPreset(d, n, networkPresets())
-	d.figures(n, fields{
-		"latency":   into(&net.Latency, d.duration),
-		"jitter":    into(&net.Jitter, d.duration),
-		"bandwidth": into(&net.Bandwidth, d.bandwidth),
-		"handling":  into(&net.Handling, d.duration),
-	})
-	return net
-}
-
-func (d *decoder) disk(n node) Disk {
-	disk := startingPreset(d, n, diskPresets())
-	d.figures(n, fields{
-		"fsync":        into(&disk.Fsync, d.duration),
-		"bandwidth":    into(&disk.Bandwidth, d.bandwidth),
-		"dirty-expiry": into(&disk.DirtyExpiry, d.duration),
-		"writeback":    into(&disk.Writeback, d.duration),
-	})
-	return disk
-}
-
-// startingPreset returns the preset that n is, or names among its figures, or else the default.
-func startingPreset[T comparable](d *decoder, n node, presets []preset[T]) T {
-	if n.Kind != yamltree.Scalar {
-		entries := d.entries(n)
-		i := slices.IndexFunc(entries, func(e node) bool { return e.Key == "preset" })
-		if i < 0 {
-			return presets[0].figures
-		}
-		n = entries[i]
-	}
-	figures, found := findPreset(presets, word[string](d)(n))
-	if !found {
-		d.reject(n, units.Or(mapSlice(presets, func(p preset[T]) string { return p.name })))
-	}
-	return figures
-}
-
-func (d *decoder) figures(n node, known fields) {
-	if n.Kind != yamltree.Scalar {
-		known["preset"] = func(node) {}
-		d.fields(n, known)
-	}
 }
 
 func (d *decoder) topic(n node) Topic {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,8 @@ func (d *decoder) expectation(n node) Expectation {
 				d.reject(n, "at least one verdict")
 			}
 		},
+		"writes":    into(&e.Writes, listOf(d, d.service)),
+		"reads":     into(&e.Reads, listOf(d, d.service)),
 		"anomalies": func(n node) { e.Anomalies, e.NoAnomalies = d.anomalies(n) },
 	}
 	for _, name := range FigureNames() {
@@ -37,6 +40,14 @@ func (d *decoder) verdict(n node) Verdict {
 		d.reject(n, units.Or(mapSlice(Verdicts(), Verdict.String)))
 	}
 	return v
+}
+
+func (d *decoder) service(n node) Service {
+	s := word[Service](d)(n)
+	if !slices.Contains(services(), s) {
+		d.reject(n, units.Or(services()))
+	}
+	return s
 }
 
 // anomalies reads a map of bounds, a list of the kinds that some run has, or none.

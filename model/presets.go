@@ -34,8 +34,15 @@ func diskPresets() []preset[Disk] {
 	}
 }
 
+var instantStartup = Startup{Process: micro}
+
+// startupPresets has the default first, which is what Kafka 4.3.2 took in the runs of docs/conformance.md.
+func startupPresets() []preset[Startup] {
+	return []preset[Startup]{{"jvm", Startup{Process: 2 * time.Second, Log: 10 * time.Millisecond}}, {"instant", instantStartup}}
+}
+
 func defaultHardware() Hardware {
-	return Hardware{Network: networkPresets()[0].figures, Disk: diskPresets()[0].figures}
+	return Hardware{Network: networkPresets()[0].figures, Disk: diskPresets()[0].figures, Startup: startupPresets()[0].figures}
 }
 
 // NetworkPreset returns the figures of same-zone, cross-zone or cross-region.

@@ -53,6 +53,17 @@ type Protocol struct {
 	// SweptSessions makes the controller look for ended sessions eight times in a session
 	// timeout, and not at the moment that each ends.
 	SweptSessions bool
+	// FencedSessions lets a broker's session run on after the broker is fenced. A broker that
+	// has shut down cleanly then cannot register again until that session has ended.
+	FencedSessions bool
+	// HeartbeatTimeout makes broker.heartbeat.interval.ms a heartbeat's timeout, and the wait after a failure.
+	HeartbeatTimeout bool
+	// CheckQuorum makes the quorum's leader resign when a majority has stopped fetching.
+	CheckQuorum bool
+	// PreVote makes a voter ask whether it could win before it raises its epoch (KIP-996).
+	PreVote bool
+	// OfflineDirectories lets a broker run on after one of its log directories has failed (KIP-112).
+	OfflineDirectories bool
 	// DirectoryIDs keeps a replica from leading while the controller has it on a disk that
 	// its broker no longer has (KIP-858).
 	DirectoryIDs bool

@@ -34,6 +34,11 @@ func protocolOf(r settings.Release, mode MetadataMode) Protocol {
 		ShrinkKeepsLeaderEpoch: kraft && r.Since("3.6"),
 		ActiveJoiners:          r.Since("3.3"),
 		SweptSessions:          r.Since("4.0"),
+		FencedSessions:         r.Since("4.0"),
+		HeartbeatTimeout:       r.Since("4.0"),
+		CheckQuorum:            r.Since("3.7"),
+		PreVote:                r.Since("4.0"),
+		OfflineDirectories:     r.Since("1.0"),
 		DirectoryIDs:           kraft && r.Since("3.7"),
 		PromptAssignments:      r.Since("3.9"),
 
@@ -50,6 +55,27 @@ func protocolOf(r settings.Release, mode MetadataMode) Protocol {
 		StableOffsetFetch:     r.Since("2.5"),
 		OffsetFetchAwaitsLog:  r.Since("4.0"),
 	}
+}
+
+// beside returns the switches of a node in a cluster whose oldest node has other switches. What nodes must agree on
+// follows metadata.version or inter.broker.protocol.version, and so the oldest. The rest is the node's own code.
+func (p Protocol) beside(oldest Protocol) Protocol {
+	p.LeaderEpochs, p.EpochStepBack, p.FencedFetches = oldest.LeaderEpochs, oldest.EpochStepBack, oldest.FencedFetches
+	p.DivergenceInFetch, p.MonotonicLatestOffset = oldest.DivergenceInFetch, oldest.MonotonicLatestOffset
+	p.AlterPartition, p.ISRBrokerEpochs, p.ActiveJoiners = oldest.AlterPartition, oldest.ISRBrokerEpochs, oldest.ActiveJoiners
+	p.ShrinkKeepsLeaderEpoch, p.PreVote = oldest.ShrinkKeepsLeaderEpoch, oldest.PreVote
+	p.OfflineDirectories, p.DirectoryIDs = oldest.OfflineDirectories, oldest.DirectoryIDs
+	p.VerifyTransactions, p.EpochPerTransaction = oldest.VerifyTransactions, oldest.EpochPerTransaction
+	p.OffsetsOutliveCommit, p.KnownMemberIDs = oldest.OffsetsOutliveCommit, oldest.KnownMemberIDs
+	return p
+}
+
+// releaseOf returns what one broker runs as. For a release that Resolve refuses, it is the scenario's.
+func (s *Scenario) releaseOf(n Node) settings.Release {
+	if r, _, err := settings.FindRelease(n.Kafka); n.Kafka != "" && err == nil {
+		return r
+	}
+	return s.release()
 }
 
 // release returns what s runs as. For a release that Resolve refuses, it is the newest.
@@ -98,6 +124,7 @@ func (r *resolver) kafka() {
 	if r.s.metadata() != r.s.Cluster.Metadata {
 		r.warnf("Kafka %s has no %s mode, and runs with %s", release, r.s.Cluster.Metadata, mode)
 	}
-	r.release = release
-	r.setup.Release, r.setup.Metadata = Release{Name: string(release), Protocol: protocolOf(release, mode)}, mode
+	r.release, r.setup.Metadata = release, mode
+	r.oldest = r.oldestRelease()
+	r.setup.Release = Release{Name: string(release), Protocol: protocolOf(release, mode).beside(protocolOf(r.oldest, mode))}
 }

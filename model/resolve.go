@@ -24,7 +24,7 @@ func (s *Scenario) Resolve() (*Setup, error) {
 	}
 	for _, step := range []func(){
 		r.kafka, r.replay, r.cluster, r.hardware, r.idleEvents,
-		r.allTopics, r.allProducers, r.allGroups, r.allOutputs, r.faults, r.profile, r.bug, r.tests,
+		r.allTopics, r.allNodes, r.allProducers, r.allGroups, r.allOutputs, r.faults, r.profile, r.bug, r.tests,
 	} {
 		if step(); r.failed() {
 			return nil, r.first
@@ -39,12 +39,14 @@ func (s *Scenario) Resolve() (*Setup, error) {
 // resolver builds a Setup in steps, each of which may rely on those before it.
 type resolver struct {
 	mistakes
-	setup   *Setup
-	release settings.Release
-	tables  *tables
-	broker  config
-	topics  map[string]int // indexes into setup.Topics
-	warned  map[string]bool
+	setup         *Setup
+	release       settings.Release
+	oldest        settings.Release // of all the nodes
+	tables        *tables
+	broker        config
+	topics        map[string]int // indexes into setup.Topics
+	topicSettings []Settings     // the valid ones of each of those
+	warned        map[string]bool
 
 	transactionalIDs map[string]path // who has each
 	records, bytes   int64           // of the producers so far
@@ -119,41 +121,41 @@ func (r *resolver) cluster() {
 	c := r.s.Cluster
 	r.setup.Duration = r.time("duration", cmp.Or(r.s.Duration, defaultDuration), time.Millisecond, maxDuration)
 	r.setup.Brokers = r.number("cluster/brokers", cmp.Or(c.Brokers, defaultBrokers), 1, maxBrokers)
-	for i, rack := range c.Racks {
-		r.name(path("cluster/racks").item(i), "rack", rack)
+	r.setup.Disks = r.number("cluster/disks", cmp.Or(c.Disks, 1), 1, maxDisks)
+	if r.racks(); r.failed() {
+		return
 	}
-	if len(c.Racks) > 0 {
-		for i := range r.setup.Brokers {
-			r.setup.Racks = append(r.setup.Racks, c.Racks[i%len(c.Racks)])
-		}
-	}
+	r.voters()
 	r.broker = r.config("cluster/config", c.Config, r.tables.of(settings.Broker, ""), nil)
-	r.setup.Broker = r.brokerConfig(r.broker)
-	internal := r.topicConfig(r.broker)
-	internal.Delete, internal.Compact, internal.Compression, internal.SegmentBytes = false, true, CodecProducer, 100<<20
-	r.setup.OffsetsTopic = internal
+	r.setup.Broker = r.brokerConfig(r.broker, r.release, r.setup.Disks)
+	r.controllerConfig(r.broker, &r.setup.Broker)
+	r.setup.OffsetsTopic = r.internalTopicConfig(r.broker)
 	r.transactionCoordinators(r.broker)
 }
 
 func (r *resolver) hardware() {
+	r.setup.Hardware = r.checkHardware("hardware", r.s.Hardware.or(defaultHardware()))
+}
+
+func (r *resolver) checkHardware(p path, h Hardware) Hardware {
 	const slowest, narrowest, widest = time.Minute, 1000, 1_000_000 * megabyte
-	net := cmp.Or(r.s.Hardware.Network, defaultHardware().Network)
-	disk := cmp.Or(r.s.Hardware.Disk, defaultHardware().Disk)
 	bandwidth := func(p path, b Bytes) {
 		if b < narrowest || b > widest {
 			r.want(p, units.FormatBytes(int64(b)), "1kB to %s a second", units.FormatBytes(int64(widest)))
 		}
 	}
 	// Without latency, a request and its answer could go back and forth while no time passes.
-	r.time("hardware/network/latency", net.Latency, time.Microsecond, slowest)
-	r.time("hardware/network/jitter", net.Jitter, 0, slowest)
-	r.time("hardware/network/handling", net.Handling, 0, slowest)
-	bandwidth("hardware/network/bandwidth", net.Bandwidth)
-	r.time("hardware/disk/fsync", disk.Fsync, 0, slowest)
-	r.time("hardware/disk/dirty-expiry", disk.DirtyExpiry, 0, maxDuration)
-	r.time("hardware/disk/writeback", disk.Writeback, 10*time.Millisecond, maxDuration)
-	bandwidth("hardware/disk/bandwidth", disk.Bandwidth)
-	r.setup.Hardware = Hardware{Network: net, Disk: disk}
+	r.time(p.to("network/latency"), h.Network.Latency, time.Microsecond, slowest)
+	r.time(p.to("network/jitter"), h.Network.Jitter, 0, slowest)
+	r.time(p.to("network/handling"), h.Network.Handling, 0, slowest)
+	bandwidth(p.to("network/bandwidth"), h.Network.Bandwidth)
+	r.time(p.to("disk/fsync"), h.Disk.Fsync, 0, slowest)
+	r.time(p.to("disk/dirty-expiry"), h.Disk.DirtyExpiry, 0, maxDuration)
+	r.time(p.to("disk/writeback"), h.Disk.Writeback, 10*time.Millisecond, maxDuration)
+	bandwidth(p.to("disk/bandwidth"), h.Disk.Bandwidth)
+	r.time(p.to("startup/process"), h.Startup.Process, 0, time.Hour)
+	r.time(p.to("startup/log"), h.Startup.Log, 0, slowest)
+	return h
 }
 
 // tests checks what a Setup leaves out: how the scenario is tested.

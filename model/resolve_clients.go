@@ -146,23 +146,14 @@ func (r *resolver) group(p path, given Group) GroupSetup {
 		given.Commit = cmp.Or(given.Commit, CommitAfter)
 	}
 	r.commitMode(p.to("commit"), &g, given.Commit, c)
-	r.checkOffsetsTopic(&g)
+	if g.Style != Simple && !g.Config.OffsetsInZooKeeper {
+		r.warnOfInternalTopic(offsetsTopic, offsetsReplicasKey, r.setup.Broker.OffsetsTopicReplicas, &r.setup.OffsetsTopic, "no group can form")
+	}
 	if client == ClientScala || !r.release.Since("0.10.1") {
 		r.warnOfLargeRecords(&g, c)
 	}
 	r.noteUnread(c)
 	return g
-}
-
-// checkOffsetsTopic refuses a group whose coordinator could store nothing.
-func (r *resolver) checkOffsetsTopic(g *GroupSetup) {
-	replicas := r.setup.Broker.OffsetsTopicReplicas
-	if g.Style == Simple || g.Config.OffsetsInZooKeeper || r.setup.Release.Protocol.EffectiveMinISR {
-		return
-	}
-	if r.setup.OffsetsTopic.MinInsyncReplicas > replicas {
-		r.reject(r.broker, "min.insync.replicas", "at most %d, the replicas of __consumer_offsets: before 3.7 group %s could never form", replicas, g.Name)
-	}
 }
 
 // warnOfLargeRecords is for a consumer from before KIP-74.

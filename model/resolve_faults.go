@@ -14,9 +14,10 @@ import (
 type victims string
 
 const (
-	aBroker    victims = "brokers"
-	aServer    victims = "brokers or the controller"
-	aMachine   victims = "brokers, the controller or clients"
+	aLog       victims = "brokers or one of their disks"
+	aDisk      victims = "brokers, controllers or a disk"
+	aMachine   victims = "brokers, controllers or clients"
+	anyStorage victims = "brokers, controllers, clients or a disk"
 	aPartition victims = "a partition, such as orders/0"
 )
 
@@ -25,9 +26,11 @@ func (v victims) include(kind TargetKind) bool {
 	case TargetPartition:
 		return v == aPartition
 	case TargetProducer, TargetConsumer, TargetClients:
-		return v == aMachine
-	case TargetController:
-		return v == aMachine || v == aServer
+		return v == aMachine || v == anyStorage
+	case TargetController, TargetVoter, TargetVoters:
+		return v != aLog && v != aPartition
+	case TargetDisk:
+		return v != aMachine && v != aPartition
 	default:
 		return v != aPartition
 	}
@@ -45,16 +48,16 @@ func verbRules() []verbRule {
 		{Stop, aMachine, "for"},
 		{Kill, aMachine, "for"},
 		{PowerLoss, aMachine, "for pages"},
-		{Wipe, aMachine, "for"},
+		{Wipe, anyStorage, "for"},
 		{Pause, aMachine, "for"},
 		{Isolate, aMachine, "for from one-way"},
 		{Slow, aMachine, "for by from"},
 		{Hold, aMachine, "for from"},
 		{Reset, aMachine, "from"},
-		{SlowDisk, aServer, "for by"},
-		{DiskFull, aServer, "for"},
-		{DiskError, aServer, "for"},
-		{Corrupt, aBroker, ""},
+		{SlowDisk, aDisk, "for by"},
+		{DiskFull, aDisk, "for"},
+		{DiskError, aDisk, "for"},
+		{Corrupt, aLog, ""},
 		{ClockJump, aMachine, "for by"},
 		{ElectPreferred, aPartition, ""},
 		{Reassign, aPartition, "to"},
@@ -84,16 +87,23 @@ func (r *resolver) fault(p path, f Fault) {
 	}
 	rule := verbRules()[i]
 	r.instant(p.to("at"), f.At)
-	r.time(p.to("for"), f.For, 0, maxDuration)
+	if f.For != Never {
+		r.time(p.to("for"), f.For, 0, maxDuration)
+	}
 	r.trigger(p, f)
 	r.target(p.to(string(f.Verb)), f.Target, rule.strikes)
 	r.options(p, f, strings.Fields(rule.options))
 	for _, end := range f.From {
 		r.target(p.to("from"), end, aMachine)
 	}
-	r.warnOfLateFault(p, f, strings.Contains(rule.options, "for"))
-	if f.Verb == Wipe && f.Target.Kind == TargetController {
-		r.warnf("wipe: controller runs as a power loss, since the controller stands for a quorum")
+	r.warnOfLateFault(p, f, strings.Contains(rule.options, "for") && f.For != Never)
+	onVoter := f.Target.Kind == TargetController || f.Target.Kind == TargetVoter || f.Target.Kind == TargetVoters
+	switch {
+	case f.Verb != Wipe || !onVoter:
+	case r.setup.Metadata == ZooKeeper:
+		r.warnf("wipe: %v runs as a power loss, since ZooKeeper's own replication is not simulated", f.Target)
+	case len(r.setup.Voters) == 0:
+		r.warnf("wipe: %v runs as a power loss, since the controller stands for a quorum. To wipe a voter, set cluster.controllers", f.Target)
 	}
 }
 
@@ -114,6 +124,8 @@ func (r *resolver) trigger(p path, f Fault) {
 	case !f.Triggered() && (t != Trigger{} || f.Target == it || slices.Contains(f.From, it)):
 		r.failf(p, `%s has no "when", which "where", "after" and the target it need; want one, as in when: election`, p)
 	case !f.Triggered():
+	case f.WaitForISR:
+		r.failf(p.to("wait-for-isr"), `%s has both "when" and "wait-for-isr"; want one or the other`, p)
 	case !t.Probe.known():
 		r.want(p.to("when"), t.Probe.String(), "%s", units.Or(mapSlice(Probes(), Probe.String)))
 	case t.Partition != Target{} && !probeRules()[t.Probe].ofPartition:
@@ -168,12 +180,16 @@ func (r *resolver) target(p path, t Target, allowed victims) {
 func (r *resolver) missing(t Target) string {
 	s := r.setup
 	switch t.Kind {
-	case TargetBrokers, TargetController, TargetIt:
+	case TargetBrokers, TargetController, TargetVoters, TargetIt:
 		return ""
+	case TargetVoter:
+		return outside("a controller", t.Index, 1, max(len(s.Voters), 1))
+	case TargetDisk:
+		return cmp.Or(outside("a broker", t.Index, 1, s.Brokers), outside("a disk", t.Disk, 1, s.Node(BrokerID(t.Index)).Disks))
 	case TargetBroker:
 		return outside("a broker", t.Index, 1, s.Brokers)
 	case TargetRack:
-		return notAmong("rack", t.Name, s.Racks)
+		return notAmong("rack", t.Name, s.RackNames())
 	case TargetLeader, TargetFollower, TargetFollowers, TargetPartition:
 		return r.missingPartition(t)
 	case TargetProducer:
@@ -241,6 +257,7 @@ func ProfileNames() []ProfileName {
 	return []ProfileName{
 		ProfileNone, ProfileLeaderKill, ProfileLeaderPowerLoss, ProfileLeaderIsolation, ProfileDiskLoss, ProfilePowerOutage,
 		ProfileRackOutage, ProfileRollingRestart, ProfileConsumerKill, ProfileFlakyNetwork, ProfileChaos,
+		ProfileControllerKill, ProfileDiskFailure,
 	}
 }
 

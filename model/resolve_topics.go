@@ -9,6 +9,12 @@ import (
 	"github.com/kafkasim/kafkasim/model/internal/units"
 )
 
+// Kafka's internal topics.
+const (
+	offsetsTopic     = "__consumer_offsets"
+	transactionTopic = "__transaction_state"
+)
+
 func (r *resolver) allTopics() {
 	if len(r.s.Topics) == 0 {
 		r.failf("topics", "there are no topics; want at least one")
@@ -18,7 +24,7 @@ func (r *resolver) allTopics() {
 	allPartitions, allReplicas := 0, 0
 	for i, t := range r.s.Topics {
 		p := path("topics").to(t.Name)
-		if t.Name == "__consumer_offsets" || t.Name == "__transaction_state" {
+		if t.Name == offsetsTopic || t.Name == transactionTopic {
 			r.failf(p, "%s is one of Kafka's internal topics; want another name", t.Name)
 		}
 		partitions, replicas := r.shape(p, t)
@@ -38,7 +44,7 @@ func (r *resolver) allTopics() {
 		c := r.config(p.to("config"), t.Config, r.tables.of(settings.Topic, ""), r.broker.Values)
 		topic.Config = r.topicConfig(c)
 		r.warnOfTopic(t, c, topic.Config, replicas)
-		r.topics[t.Name] = i
+		r.topics[t.Name], r.topicSettings = i, append(r.topicSettings, c.valid)
 		r.setup.Topics = append(r.setup.Topics, topic)
 	}
 }
@@ -75,7 +81,9 @@ func (r *resolver) shape(p path, t Topic) (partitions, replicas int) {
 	}
 	replicas = cmp.Or(t.Replicas, min(defaultReplicas, r.setup.Brokers))
 	if t.Replicas == 0 && factorSet {
-		replicas = r.replicationFactor(r.broker, "default.replication.factor")
+		if replicas = r.broker.Int("default.replication.factor"); replicas > r.setup.Brokers {
+			r.reject(r.broker, "default.replication.factor", "at most %d, the number of brokers", r.setup.Brokers)
+		}
 	}
 	if replicas < 1 || replicas > r.setup.Brokers {
 		r.want(p.to("replicas"), strconv.Itoa(replicas), "1 to %d, the number of brokers", r.setup.Brokers)

@@ -20,6 +20,8 @@ type Result struct {
 	Verdict Verdict `json:"verdict"`
 	// Reason says why a run is inconclusive.
 	Reason    string    `json:"reason,omitempty"`
+	Writes    Service   `json:"writes,omitempty"`
+	Reads     Service   `json:"reads,omitempty"`
 	Counts    Counts    `json:"counts"`
 	Causes    Causes    `json:"causes"`
 	Metrics   Metrics   `json:"metrics"`
@@ -159,6 +161,9 @@ type Metrics struct {
 	// WithoutAcks is WithoutWrites, with the time in which sends were refused one after another
 	// and none was acknowledged. Reports show it as the worst partition's time without writes.
 	WithoutAcks Micros `json:"without_acks_us"`
+	// WithoutReads is the time in which a partition had no leader that clients could reach, or an acknowledged
+	// record waited and a group with time to spare received nothing. It counts as WithoutWrites does.
+	WithoutReads Micros `json:"without_reads_us"`
 }
 
 // Micros is a time in microseconds.

@@ -41,12 +41,15 @@ type Scenario struct {
 // Settings is Kafka settings by name, with values as a .properties file has them.
 type Settings map[string]string
 
-// Cluster is the brokers of a [Scenario].
+// Cluster is the brokers and controllers of a [Scenario].
 type Cluster struct {
-	Brokers  int
-	Metadata MetadataMode // default: ZooKeeper before 3.3, KRaft from then
-	Racks    []string     // dealt to the brokers in turn
-	Config   Settings
+	Brokers     int
+	Metadata    MetadataMode // default: ZooKeeper before 3.3, KRaft from then
+	Racks       []string     // dealt to the brokers in turn
+	Config      Settings
+	Controllers Controllers
+	Disks       int // log directories of each broker, each on its own disk; default 1
+	Nodes       []Node
 }
 
 // Topic is one topic of a [Scenario].
@@ -150,7 +153,7 @@ func DefaultScenario() *Scenario {
 func (s *Scenario) Clone() *Scenario {
 	c := *s
 	c.origins, c.notes = maps.Clone(s.origins), slices.Clone(s.notes)
-	c.Cluster.Racks, c.Cluster.Config = slices.Clone(s.Cluster.Racks), maps.Clone(s.Cluster.Config)
+	c.Cluster = s.Cluster.clone()
 	c.Topics = mapSlice(s.Topics, func(t Topic) Topic {
 		t.Assignment, t.Config = mapSlice(t.Assignment, slices.Clone), maps.Clone(t.Config)
 		return t

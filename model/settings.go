@@ -32,6 +32,17 @@ func (t *tables) of(role settings.Role, client Client) *settings.Table {
 	return t.made[key]
 }
 
+// ofBroker returns the broker's table of any release.
+func (t *tables) ofBroker(release settings.Release) *settings.Table {
+	if release == t.release {
+		return t.of(settings.Broker, "")
+	}
+	if t.made[string(release)] == nil {
+		t.made[string(release)] = settings.For(settings.Broker, "", release)
+	}
+	return t.made[string(release)]
+}
+
 // sifted is one config of a scenario, sorted by what its release and client make of each setting.
 type sifted struct {
 	kept    Settings        // under the table's names; what is wrong with these is an error
@@ -65,6 +76,19 @@ type config struct {
 	*settings.Values
 	path    path
 	written map[string]path
+	table   *settings.Table
+	valid   Settings // those given that the table models
+}
+
+// over adds the cluster's settings to one broker's own, as if they stood in one file. Like Kafka, it passes over those that its release lacks.
+func (c config) over(cluster config) config {
+	for name, text := range cluster.valid {
+		if _, own := c.valid[name]; !own && c.table.Standing(name) == settings.Modelled && c.table.Check(name, text) == nil {
+			c.valid[name], c.written[name] = text, cluster.written[name]
+		}
+	}
+	c.Values = c.table.Values(c.valid, nil)
+	return c
 }
 
 // config checks the settings at p. Those that are wrong are left out, so that the step can go on.
@@ -93,7 +117,7 @@ func (r *resolver) config(p path, given Settings, table *settings.Table, broker 
 			}
 		}
 	}
-	return config{Values: table.Values(valid, broker), path: p, written: all.written}
+	return config{Values: table.Values(valid, broker), path: p, written: all.written, table: table, valid: valid}
 }
 
 // noteUnread lists the settings that had no part in a config, such as ZooKeeper's under KRaft.

@@ -5,11 +5,13 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kafkasim/kafkasim/model/internal/settings"
 )
 
-func (r *resolver) brokerConfig(c config) BrokerConfig {
+// brokerConfig reads the settings that each broker has for itself.
+func (r *resolver) brokerConfig(c config, release settings.Release, disks int) BrokerConfig {
 	b := BrokerConfig{
 		FlushSchedulerInterval:          c.Time("log.flush.scheduler.interval.ms"),
 		RecoveryPointCheckpointInterval: c.Time("log.flush.offset.checkpoint.interval.ms"),
@@ -27,47 +29,34 @@ func (r *resolver) brokerConfig(c config) BrokerConfig {
 		ReplicaFetchBackoff:          c.TimeOr("replica.fetch.backoff.ms", 0),
 		ReplicaSocketTimeout:         c.Time("replica.socket.timeout.ms"),
 
-		ControlledShutdown:           c.Bool("controlled.shutdown.enable"),
-		AutoLeaderRebalance:          c.Bool("auto.leader.rebalance.enable"),
-		LeaderImbalanceCheckInterval: c.Time("leader.imbalance.check.interval.seconds"),
-		EligibleLeaderReplicas:       c.Bool("eligible.leader.replicas.version"),
+		ControlledShutdown: c.Bool("controlled.shutdown.enable"),
 
-		OffsetsTopicReplicas:          r.replicationFactor(c, "offsets.topic.replication.factor"),
-		OffsetsTopicPartitions:        c.Int("offsets.topic.num.partitions"),
+		RecoveryThreads:         c.Int("num.recovery.threads.per.data.dir"),
+		DirectoryFailureTimeout: Never,
+
 		OffsetsCommitTimeout:          c.Time("offsets.commit.timeout.ms"),
 		OffsetsRetention:              c.Time("offsets.retention.minutes"),
 		OffsetsRetentionCheckInterval: c.Time("offsets.retention.check.interval.ms"),
 		GroupInitialRebalanceDelay:    c.TimeOr("group.initial.rebalance.delay.ms", 0),
 	}
 	if r.setup.Metadata == KRaft {
-		b.SessionTimeout, b.HeartbeatInterval = c.Time("broker.session.timeout.ms"), c.Time("broker.heartbeat.interval.ms")
-		b.UncleanElectionInterval = c.TimeOr("unclean.leader.election.interval.ms", 0)
+		b.HeartbeatInterval, b.RegistrationTimeout = c.Time("broker.heartbeat.interval.ms"), c.Time("initial.broker.registration.timeout.ms")
 		r.ordered(c, "broker.heartbeat.interval.ms", "broker.session.timeout.ms", true)
-	} else {
-		b.SessionTimeout = c.Time("zookeeper.session.timeout.ms")
-		b.HeartbeatInterval = b.SessionTimeout / zooKeeperPings
-		b.LeaderImbalancePercentage = c.Int("leader.imbalance.per.broker.percentage")
+	}
+	logDirs := strings.Split(strings.ReplaceAll(r.s.Cluster.Config["log.dirs"], " ", ""), ",")
+	if r.setup.Metadata == KRaft && disks > 1 {
+		b.DirectoryFailureTimeout = c.TimeOr("log.dir.failure.timeout.ms", Never)
+		b.MetadataDisk = c.Has("metadata.log.dir") && !slices.Contains(logDirs, c.Word("metadata.log.dir"))
+	}
+	if len(logDirs) > disks {
+		r.warnf("log.dirs names %d directories, and the brokers have %d: to simulate them all, set cluster.disks", len(logDirs), disks)
 	}
 	r.ordered(c, "replica.fetch.wait.max.ms", "replica.lag.time.max.ms", false)
 	r.ordered(c, "replica.fetch.wait.max.ms", "replica.socket.timeout.ms", false)
-	if !r.release.Since("0.10.1") && b.ReplicaFetchMaxBytes < c.bytes("max.message.bytes") {
+	if !release.Since("0.10.1") && b.ReplicaFetchMaxBytes < c.bytes("max.message.bytes") {
 		r.reject(c, "replica.fetch.max.bytes", "at least %s", c.describe("max.message.bytes"))
 	}
-	if b.OffsetsTopicPartitions > maxPartitions {
-		r.reject(c, "offsets.topic.num.partitions", "at most %d", maxPartitions)
-	}
 	return b
-}
-
-// zooKeeperPings is how often a ZooKeeper client pings in one session timeout.
-const zooKeeperPings = 3
-
-// replicationFactor caps a default at the number of brokers, and refuses more from the user.
-func (r *resolver) replicationFactor(c config, key string) int {
-	if c.IsSet(key) && c.Int(key) > r.setup.Brokers {
-		r.reject(c, key, "at most %d, the number of brokers", r.setup.Brokers)
-	}
-	return min(c.Int(key), r.setup.Brokers)
 }
 
 // topicConfig reads a topic's settings, or from a broker's the defaults for topics.
@@ -91,6 +80,8 @@ func (r *resolver) topicConfig(c config) TopicConfig {
 		MinCleanableRatio:     PPM(c.Int("min.cleanable.dirty.ratio")),
 		MinCompactionLag:      c.TimeOr("min.compaction.lag.ms", 0),
 		Compression:           CodecProducer,
+		TimestampAfterMax:     timestampLimit(c, "message.timestamp.after.max.ms"),
+		TimestampBeforeMax:    timestampLimit(c, "message.timestamp.before.max.ms"),
 	}
 	if t.UncleanLeaderElection && r.setup.Metadata == KRaft && !r.release.Since("3.9") {
 		t.UncleanLeaderElection = false
@@ -110,6 +101,25 @@ func (r *resolver) topicConfig(c config) TopicConfig {
 	return t
 }
 
+// internalTopicConfig is the settings of __consumer_offsets, given a broker's.
+func (r *resolver) internalTopicConfig(broker config) TopicConfig {
+	t := r.topicConfig(broker)
+	t.Delete, t.Compact, t.Compression, t.SegmentBytes = false, true, CodecProducer, 100<<20
+	return t
+}
+
+// timestampLimit falls back on the older setting for both directions. A leader that sets the timestamps itself checks none.
+func timestampLimit(c config, key string) time.Duration {
+	limit, both := c.TimeOr(key, Never), c.TimeOr("message.timestamp.difference.max.ms", Never)
+	switch {
+	case strings.EqualFold(c.Word("message.timestamp.type"), "LogAppendTime"):
+		return Never
+	case limit == Never:
+		return both
+	}
+	return limit
+}
+
 func (r *resolver) warnOfTopic(t Topic, c config, effective TopicConfig, replicas int) {
 	if effective.MinInsyncReplicas > replicas {
 		outcome := "it refuses every write with acks=all"
@@ -118,6 +128,9 @@ func (r *resolver) warnOfTopic(t Topic, c config, effective TopicConfig, replica
 		}
 		r.warnf("topic %s has min.insync.replicas %d and a replication factor of %d, so %s",
 			t.Name, effective.MinInsyncReplicas, replicas, outcome)
+	}
+	if strings.EqualFold(c.Word("message.timestamp.type"), "LogAppendTime") {
+		r.setup.NotModelled = append(r.setup.NotModelled, "message.timestamp.type") // retention still goes by the producers' clocks
 	}
 	if effective.Compact && !r.setup.Broker.CleanerEnable {
 		r.warnf("topic %s is never compacted, since log.cleaner.enable is false", t.Name)

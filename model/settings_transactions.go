@@ -12,6 +12,7 @@ const (
 	transactionalIDKey     = "transactional.id"
 	transactionTimeoutKey  = "transaction.timeout.ms"
 	transactionMinISRKey   = "transaction.state.log.min.isr"
+	transactionAbortKey    = "transaction.abort.timed.out.transaction.cleanup.interval.ms"
 	transactionMaxKey      = "transaction.max.timeout.ms"
 	transactionPartsKey    = "transaction.state.log.num.partitions"
 	transactionReplicasKey = "transaction.state.log.replication.factor"
@@ -23,9 +24,9 @@ func (r *resolver) transactionCoordinators(c config) {
 		return
 	}
 	b := &r.setup.Broker
-	b.TransactionTopicReplicas = r.replicationFactor(c, transactionReplicasKey)
+	b.TransactionTopicReplicas = r.internalReplicas(c, transactionReplicasKey)
 	b.TransactionTopicPartitions = c.Int(transactionPartsKey)
-	b.TransactionAbortInterval = c.Time("transaction.abort.timed.out.transaction.cleanup.interval.ms")
+	b.TransactionAbortInterval = c.Time(transactionAbortKey)
 	if b.TransactionTopicPartitions > maxPartitions {
 		r.reject(c, transactionPartsKey, "at most %d", maxPartitions)
 	}
@@ -54,9 +55,11 @@ func (r *resolver) transactional(c config, p *ProducerConfig, client Client) {
 	if timeout > r.broker.Time(transactionMaxKey) {
 		r.reject(c, transactionTimeoutKey, "at most the broker's %s", r.broker.describe(transactionMaxKey))
 	}
-	protocol := r.setup.Release.Protocol
-	if replicas := r.setup.Broker.TransactionTopicReplicas; r.setup.TransactionTopic.MinInsyncReplicas > replicas && !protocol.EffectiveMinISR {
-		r.reject(r.broker, transactionMinISRKey, "at most %d, the topic's replicas: no transaction could begin", replicas)
+	s := r.setup
+	r.warnOfInternalTopic(transactionTopic, transactionReplicasKey, s.Broker.TransactionTopicReplicas, &s.TransactionTopic, "no transaction can begin")
+	if asked, lowered := r.broker.Int(transactionMinISRKey), s.TransactionTopic.MinInsyncReplicas; asked > lowered && !s.Release.Protocol.EffectiveMinISR {
+		r.warnf("the default of %s is lowered from %d to %d, the topic's replicas. On Kafka before 3.7 no transaction could begin. Set it to either number",
+			transactionMinISRKey, asked, lowered)
 	}
 	if client != ClientLibrdkafka {
 		return
@@ -66,7 +69,7 @@ func (r *resolver) transactional(c config, p *ProducerConfig, client Client) {
 	} else {
 		p.DeliveryTimeout = timeout
 	}
-	if protocol.EpochPerTransaction {
+	if s.Release.Protocol.EpochPerTransaction {
 		r.warnf("every client runs the cluster's transaction protocol; for a librdkafka without KIP-890, set transaction.version=1")
 	}
 }

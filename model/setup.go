@@ -11,6 +11,11 @@ type Setup struct {
 	Racks    []string // the rack of each broker, from broker 1; nil without racks
 	Hardware Hardware
 	Broker   BrokerConfig
+	Disks    int // log directories of each broker
+	// Voters is the KRaft voters or the ZooKeeper servers, the combined nodes first. It is nil if the scenario places none.
+	Voters []Voter
+	// Nodes has the brokers that differ from Release, Hardware, Broker or Disks. [Setup.Node] serves for any broker.
+	Nodes map[BrokerID]*NodeSetup
 	// OffsetsTopic is the config of __consumer_offsets: compacted, and otherwise the brokers'.
 	OffsetsTopic TopicConfig
 	// TransactionTopic is the config of __transaction_state: its own min ISR, and no unclean election.

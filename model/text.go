@@ -13,28 +13,35 @@ import (
 	"github.com/kafkasim/kafkasim/model/internal/units"
 )
 
-// targetForms gives how each kind of target is written, with N for its name and I for its index.
+// targetForms gives how each kind of target is written, with N for its name, I for its index and D for its disk.
 func targetForms() []string {
 	return []string{
 		TargetBroker: "broker/I", TargetBrokers: "brokers", TargetRack: "rack/N", TargetController: "controller",
 		TargetLeader: "leader(N/I)", TargetFollower: "follower(N/I)", TargetFollowers: "followers(N/I)",
 		TargetCoordinator: "coordinator(N)", TargetProducer: "producer/N", TargetConsumer: "consumer/N/I",
 		TargetClients: "clients", TargetIt: "it", TargetPartition: "N/I",
+		TargetVoter: "controller/I", TargetVoters: "controllers", TargetDisk: "disk/I/D",
 	}
 }
 
 var targetPatterns = mapSlice(targetForms(), func(form string) *regexp.Regexp {
-	parts := strings.NewReplacer("N", `(?P<name>[\w.-]+)`, "I", `(?P<index>\d{1,9})`)
+	parts := strings.NewReplacer("N", `(?P<name>[\w.-]+)`, "I", `(?P<index>\d{1,9})`, "D", `(?P<disk>\d{1,9})`)
 	return regexp.MustCompile("^" + parts.Replace(regexp.QuoteMeta(form)) + "$")
 })
 
-const targetExamples = "broker/2, brokers, rack/a, controller, leader(orders/0), follower(orders/0), " +
+const targetExamples = "broker/2, brokers, rack/a, controller, controller/2, controllers, disk/4/2, leader(orders/0), follower(orders/0), " +
 	"followers(orders/0), coordinator(billing), producer/checkout, consumer/billing/1 or clients"
 
-// parseTarget reads a target of a kind from first on. A topic may be called broker,
-// so a caller that needs a partition starts there.
-func parseTarget(text string, first TargetKind) (Target, bool) {
-	for kind := first; kind <= TargetPartition; kind++ {
+// parseTarget reads a target. A topic may be called broker or controller, so a partition
+// is tried last, or alone for a caller that needs one.
+func parseTarget(text string, partition bool) (Target, bool) {
+	var kinds []TargetKind
+	for kind := TargetBroker; kind <= TargetDisk && !partition; kind++ {
+		if kind != TargetPartition {
+			kinds = append(kinds, kind)
+		}
+	}
+	for _, kind := range append(kinds, TargetPartition) {
 		pattern := targetPatterns[kind]
 		m := pattern.FindStringSubmatch(text)
 		if m == nil {
@@ -47,6 +54,9 @@ func parseTarget(text string, first TargetKind) (Target, bool) {
 		if i := pattern.SubexpIndex("index"); i > 0 {
 			t.Index, _ = strconv.Atoi(m[i]) // at most nine digits
 		}
+		if i := pattern.SubexpIndex("disk"); i > 0 {
+			t.Disk, _ = strconv.Atoi(m[i])
+		}
 		return t, true
 	}
 	return Target{}, false
@@ -54,10 +64,10 @@ func parseTarget(text string, first TargetKind) (Target, bool) {
 
 // String returns the form that scenario files use, such as leader(orders/0).
 func (t Target) String() string {
-	if t.Kind < TargetBroker || t.Kind > TargetPartition {
+	if t.Kind < TargetBroker || t.Kind > TargetDisk {
 		return "nobody"
 	}
-	return strings.NewReplacer("N", t.Name, "I", strconv.Itoa(t.Index)).Replace(targetForms()[t.Kind])
+	return strings.NewReplacer("N", t.Name, "I", strconv.Itoa(t.Index), "D", strconv.Itoa(t.Disk)).Replace(targetForms()[t.Kind])
 }
 
 // MarshalText returns t's [Target.String].
@@ -65,7 +75,7 @@ func (t Target) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 // UnmarshalText reads what [Target.String] writes.
 func (t *Target) UnmarshalText(text []byte) error {
-	parsed, ok := parseTarget(string(text), TargetBroker)
+	parsed, ok := parseTarget(string(text), false)
 	if !ok {
 		return origin{}.errorf("target is %s; want %s", units.Quote(string(text)), targetExamples)
 	}
@@ -183,7 +193,7 @@ type appliedJSON struct {
 
 // MarshalJSON writes the fault, whom it struck, and when it ended.
 func (a AppliedFault) MarshalJSON() ([]byte, error) {
-	return json.Marshal(appliedJSON{a.Fault, append([]Target{}, a.Struck...), units.FormatDuration(a.Ended), a.Drawn})
+	return json.Marshal(appliedJSON{a.Fault, append([]Target{}, a.Struck...), formatFaultTime(a.Ended), a.Drawn})
 }
 
 // UnmarshalJSON reads what [AppliedFault.MarshalJSON] writes.
@@ -193,7 +203,12 @@ func (a *AppliedFault) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	ended, err := units.ParseDuration(j.Ended)
-	if err != nil {
+	if j.Fault.Target.Kind == TargetPartition && len(j.Struck) > 0 {
+		j.Struck = []Target{j.Fault.Target} // only the verb tells a partition of the topic controller from a voter
+	}
+	if j.Ended == forever {
+		ended = Never
+	} else if err != nil {
 		return origin{}.errorf("ended is %s; want %v", units.Quote(j.Ended), err)
 	}
 	*a = AppliedFault{Fault: j.Fault, Struck: j.Struck, Ended: ended, Drawn: j.Drawn}

@@ -11,6 +11,9 @@ type Timeline struct {
 	// Samples is the serving replicas of the setup's own topics, in order of time.
 	Samples   []ReplicaSample
 	Witnesses []Witness
+	Outages   []Outage
+	// Voters is the machine of each voter, if the scenario places any.
+	Voters []string
 }
 
 // ReplicaSample is a replica's offsets at one instant.

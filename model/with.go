@@ -129,6 +129,9 @@ func (s *Scenario) set(o Override, owner settings.Role, tables *tables) *InputEr
 	switch owner {
 	case settings.Broker:
 		put("cluster", &s.Cluster.Config, "")
+		for _, n := range s.Cluster.Nodes {
+			maps.DeleteFunc(n.Config, func(name, _ string) bool { return o.origin.source != fromProperties && slices.Contains(synonyms, name) })
+		}
 		if name, _, ok := settings.TopicForm(o.Key, o.Value); ok && o.Role == "" {
 			for _, t := range s.Topics {
 				delete(t.Config, name)

@@ -32,6 +32,7 @@ type Conn struct {
 	peer    *Conn
 	in      pipe // from the peer to this end
 
+	port        Port
 	established bool
 	closed      bool
 	broken      bool // by a reset or a timeout, which this end may have yet to hear of
@@ -39,13 +40,24 @@ type Conn struct {
 	onProgress  *Timer
 }
 
-// Listen makes the process accept connections. Until then they are refused.
-func (p *Process) Listen(accept func(*Conn) Handler) { p.accept = accept }
+// Port tells apart the services of one process.
+type Port uint8
 
-// Dial opens a connection. Messages may be sent once the handler is told Connected.
-func (p *Process) Dial(to *Machine, h Handler) *Conn {
+const ports = 2
+
+// Listen makes the process accept connections on port 0. Until then they are refused.
+func (p *Process) Listen(accept func(*Conn) Handler) { p.ListenOn(0, accept) }
+
+// ListenOn is [Process.Listen] for port 0 or 1.
+func (p *Process) ListenOn(port Port, accept func(*Conn) Handler) { p.accept[port] = accept }
+
+// Dial opens a connection to port 0. Messages may be sent once the handler is told Connected.
+func (p *Process) Dial(to *Machine, h Handler) *Conn { return p.DialPort(to, 0, h) }
+
+// DialPort is [Process.Dial] for port 0 or 1.
+func (p *Process) DialPort(to *Machine, port Port, h Handler) *Conn {
 	near := &Conn{machine: p.machine, process: p, handler: h, closed: p.dead}
-	far := &Conn{machine: to, peer: near}
+	far := &Conn{machine: to, peer: near, port: port}
 	near.peer = far
 	near.in.attach(near)
 	far.in.attach(far)
@@ -106,7 +118,7 @@ func (c *Conn) WakeOnProgress(t *Timer) { c.onProgress = t }
 func (c *Conn) reset() {
 	for _, end := range []*Conn{c, c.peer} {
 		end.in.drop()
-		end.breakOff(c.machine.world.opts.Network.Latency)
+		end.breakOff(c.in.link.latency)
 	}
 }
 

@@ -18,6 +18,9 @@ type DiskOptions struct {
 type disk struct {
 	world   *World
 	machine *Machine
+	opts    DiskOptions
+	number  int // among its machine's disks, from 1
+	volume  int // how often it has been emptied
 	rand    Rand
 	dirs    map[string]map[string]*inode
 	journal []journalEntry
@@ -28,8 +31,10 @@ type disk struct {
 	sweepTimer *Timer
 	sweepPhase time.Duration
 
-	slowBy        time.Duration
-	full, failing int
+	slowBy             time.Duration
+	full, failing      int
+	dead, replacements int // faults that have killed it, and those of them that have ended
+	abandonedBy        *Process
 
 	fsyncs, writtenBytes int64
 }
@@ -59,12 +64,17 @@ type flush struct {
 	done     func(error)
 }
 
-func (d *disk) attach(m *Machine) {
-	w := m.world
-	d.world, d.machine, d.rand = w, m, w.Rand("disk "+m.name)
-	d.dirs = map[string]map[string]*inode{}
-	d.flushTimer, d.sweepTimer = w.newTimer(d.finishFlush), w.newTimer(d.sweep)
-	d.sweepPhase = d.rand.Between(0, w.opts.Disk.Writeback)
+func newDisk(m *Machine) *disk {
+	d := &disk{world: m.world, machine: m, number: len(m.disks) + 1, dirs: map[string]map[string]*inode{}}
+	d.flushTimer, d.sweepTimer = m.world.newTimer(d.finishFlush), m.world.newTimer(d.sweep)
+	return d
+}
+
+func (d *disk) equip(opts DiskOptions) {
+	if d.opts, d.rand = opts, d.world.Rand("disk "+d.machine.name); d.number > 1 {
+		d.rand = d.world.Rand("disk "+d.machine.name, d.number)
+	}
+	d.sweepPhase = d.rand.Between(0, opts.Writeback)
 }
 
 func (d *disk) link(n *inode) {
@@ -106,7 +116,7 @@ func (d *disk) markDirty(n *inode) {
 
 // armSweep sets the timer for the next sweep. An idle disk has none, but keeps its phase.
 func (d *disk) armSweep() {
-	period := d.world.opts.Disk.Writeback
+	period := d.opts.Writeback
 	if period == 0 || d.sweepTimer.armed {
 		return
 	}
@@ -119,7 +129,7 @@ func (d *disk) sweep() {
 		d.commitJournal()
 	}
 	d.dirty = slices.DeleteFunc(d.dirty, func(n *inode) bool {
-		if n.dirtiedAt != never && d.world.now-n.dirtiedAt >= d.world.opts.Disk.DirtyExpiry {
+		if n.dirtiedAt != never && d.world.now-n.dirtiedAt >= d.opts.DirtyExpiry {
 			d.flushFile(n, nil, nil)
 		}
 		n.listed = n.dirtiedAt != never
@@ -139,10 +149,9 @@ func (d *disk) flushFile(n *inode, p *Process, done func(error)) {
 
 // submit starts a flush. Flushes overlap in their latency and share the bandwidth.
 func (d *disk) submit(f flush, size, fsyncs int) {
-	opts := &d.world.opts.Disk
-	f.ready, f.transfer = d.world.now, transferTime(size, opts.Bandwidth)
+	f.ready, f.transfer = d.world.now, transferTime(size, d.opts.Bandwidth)
 	for range fsyncs {
-		f.ready += d.rand.Latency(opts.Fsync)
+		f.ready += d.rand.Latency(d.opts.Fsync)
 		f.slowedBy += d.slowBy
 	}
 	d.flushes = append(d.flushes, f)

@@ -1,58 +1,119 @@
 package sim
 
 import (
-	"maps"
 	"slices"
 	"time"
 )
 
-const pageSize = 4096
+// Drives is some of one machine's disks, for a fault to strike.
+type Drives struct{ disks []*disk }
 
-// PagePolicy says which dirty pages had reached the disk when the power went.
-type PagePolicy uint8
+// Drives returns all the machine's disks.
+func (m *Machine) Drives() Drives { return Drives{m.disks} }
 
-// The page policies.
-const (
-	KeepNoPages     PagePolicy = iota
-	KeepPagePrefix             // of each file, the first few
-	KeepRandomPages            // each with even odds; the others read as zeros
-)
+// Drive returns one of the machine's disks, counted from 0.
+func (m *Machine) Drive(i int) Drives { return Drives{m.disks[i : i+1]} }
 
-// SlowDisk adds a delay to every write and fsync. Fsyncs that still wait when the
-// delay is undone go on at once.
-func (m *Machine) SlowDisk(by time.Duration) (undo func()) {
-	m.disk.slowBy += by
+// SlowDisk is [Drives.Slow] on all the machine's disks.
+func (m *Machine) SlowDisk(by time.Duration) (undo func()) { return m.Drives().Slow(by) }
+
+// FillDisk is [Drives.Fill] on all the machine's disks.
+func (m *Machine) FillDisk() (undo func()) { return m.Drives().Fill() }
+
+// FailDisk is [Drives.Fail] on all the machine's disks.
+func (m *Machine) FailDisk() (undo func()) { return m.Drives().Fail() }
+
+// Corrupt is [Drives.Corrupt] on all the machine's disks.
+func (m *Machine) Corrupt() bool { return m.Drives().Corrupt() }
+
+func (ds Drives) strike(begin, end func(*disk)) (undo func()) {
+	for _, d := range ds.disks {
+		begin(d)
+	}
 	return func() {
-		m.disk.slowBy -= by
-		m.disk.hasten()
+		for _, d := range ds.disks {
+			end(d)
+			d.restartIfMended()
+		}
 	}
 }
 
-// FillDisk makes writes fail with [ErrNoSpace].
-func (m *Machine) FillDisk() (undo func()) {
-	m.disk.full++
-	return func() { m.disk.full-- }
+// Slow adds a delay to every write and fsync. Fsyncs that still wait when the
+// delay is undone go on at once.
+func (ds Drives) Slow(by time.Duration) (undo func()) {
+	return ds.strike(func(d *disk) { d.slowBy += by }, func(d *disk) {
+		d.slowBy -= by
+		d.hasten()
+	})
 }
 
-// FailDisk makes fsyncs fail with [ErrIO], and stops writeback.
-func (m *Machine) FailDisk() (undo func()) {
-	m.disk.failing++
-	return func() { m.disk.failing-- }
+// Fill makes writes fail with [ErrNoSpace].
+func (ds Drives) Fill() (undo func()) {
+	return ds.strike(func(d *disk) { d.full++ }, func(d *disk) { d.full-- })
+}
+
+// Fail makes fsyncs fail with [ErrIO], and stops writeback.
+func (ds Drives) Fail() (undo func()) {
+	return ds.strike(func(d *disk) { d.failing++ }, func(d *disk) { d.failing-- })
+}
+
+// Destroy makes writes and fsyncs fail with [ErrIO], while the machine runs on. replace shuts
+// the process down, as SIGTERM does, and its next start finds an empty disk.
+func (ds Drives) Destroy() (replace func()) {
+	return ds.strike(func(d *disk) { d.dead, d.failing = d.dead+1, d.failing+1 }, func(d *disk) {
+		d.replacements++
+		d.machine.Terminate()()
+	})
+}
+
+func (d *disk) replaceIfDue() {
+	if n := d.replacements; n > 0 {
+		d.machine.tracef("gets a new disk %d", d.number)
+		d.dead, d.failing, d.replacements = d.dead-n, d.failing-n, 0
+		d.losePower(KeepNoPages)
+		d.empty()
+	}
+}
+
+func (d *disk) empty() {
+	clear(d.dirs)
+	d.volume++
+}
+
+// restartIfMended is the operator who restarts a process once a disk that it gave up works again.
+func (d *disk) restartIfMended() {
+	if p := d.abandonedBy; p != nil && !p.dead && d.writeError() == nil && d.failing == 0 {
+		d.abandonedBy = nil
+		d.machine.Terminate()()
+	}
+}
+
+func (d *disk) writeError() error {
+	switch {
+	case d.full > 0:
+		return ErrNoSpace
+	case d.dead > 0:
+		return ErrIO
+	}
+	return nil
 }
 
 // Corrupt inverts a run of 32 bytes, at a place drawn from all the files that were
 // written by [File.Append]. It reports whether there was one.
-func (m *Machine) Corrupt() bool {
+func (ds Drives) Corrupt() bool {
 	const run = 32
+	m := ds.disks[0].machine
 	var files []*inode
 	var total uint64
-	for _, n := range m.disk.inodes() {
-		if n.appended && len(n.data) >= run {
-			files = append(files, n)
-			total += uint64(len(n.data) - run + 1)
+	for _, d := range ds.disks {
+		for _, n := range d.inodes() {
+			if n.appended && len(n.data) >= run && (m.spared == "" || n.dir != m.spared) {
+				files = append(files, n)
+				total += uint64(len(n.data) - run + 1)
+			}
 		}
 	}
-	at := m.disk.rand.below(total)
+	at := ds.disks[0].rand.below(total)
 	for _, n := range files {
 		if places := uint64(len(n.data) - run + 1); at >= places {
 			at -= places
@@ -71,76 +132,11 @@ func (m *Machine) Corrupt() bool {
 	return false
 }
 
-// BeforeCorrupt has observe told which bytes of which directory's file [Machine.Corrupt] is about
+// BeforeCorrupt has observe told which bytes of which directory's file [Drives.Corrupt] is about
 // to change. It is for keeping records.
 func (m *Machine) BeforeCorrupt(observe func(dir string, file []byte, from, to int)) {
 	m.beforeCorrupt = observe
 }
 
-func (d *disk) inodes() []*inode {
-	var all []*inode
-	for _, dir := range slices.Sorted(maps.Keys(d.dirs)) {
-		for _, name := range slices.Sorted(maps.Keys(d.dirs[dir])) {
-			all = append(all, d.dirs[dir][name])
-		}
-	}
-	return all
-}
-
-func (d *disk) losePower(pages PagePolicy) {
-	if pages != KeepNoPages {
-		d.commitJournalUpTo(d.rand.IntN(len(d.journal) + 1))
-	}
-	d.rollBackJournal()
-	for _, n := range d.inodes() {
-		written := len(n.data)
-		if written > n.stable {
-			n.data, n.shared = d.survivors(n, pages), nil
-			d.machine.tracef("%s/%s keeps %d of %d bytes", n.dir, n.name, len(n.data), written)
-		}
-		n.stable, n.submitted, n.dirtiedAt, n.listed = len(n.data), len(n.data), never, false
-	}
-	d.dirty, d.flushes = nil, nil
-	d.flushTimer.Stop()
-	d.sweepTimer.Stop()
-}
-
-func (d *disk) rollBackJournal() {
-	for _, e := range slices.Backward(d.journal) {
-		switch n := e.inode; e.kind {
-		case journalCreate:
-			delete(d.dirs[n.dir], n.name)
-		case journalRemove:
-			d.link(n)
-		case journalTruncate:
-			n.data, n.stable, n.beforeCut, n.cutting = n.beforeCut, len(n.beforeCut), nil, false
-			n.shared = nil
-		}
-	}
-	d.journal = nil
-}
-
-// survivors returns what is left of a file that has dirty pages.
-func (d *disk) survivors(n *inode, pages PagePolicy) []byte {
-	first, end := n.stable/pageSize, (len(n.data)+pageSize-1)/pageSize
-	clamp := func(page int) int { return min(max(page*pageSize, n.stable), len(n.data)) }
-	switch pages {
-	case KeepPagePrefix:
-		return slices.Clip(n.data[:clamp(first+d.rand.IntN(end-first+1))])
-	case KeepRandomPages:
-		data, size := slices.Clone(n.data), n.stable
-		for page := first; page < end; page++ {
-			if d.rand.IntN(2) == 0 {
-				size = clamp(page + 1)
-			} else {
-				clear(data[clamp(page):clamp(page+1)])
-			}
-		}
-		if d.rand.IntN(2) == 0 { // the file's size can reach the disk before its pages
-			size = len(data)
-		}
-		return slices.Clip(data[:size])
-	default:
-		return slices.Clip(n.data[:n.stable])
-	}
-}
+// SpareFromCorruption keeps [Drives.Corrupt] away from one directory.
+func (m *Machine) SpareFromCorruption(dir string) { m.spared = dir }

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"time"
 )
@@ -38,69 +37,6 @@ type File struct {
 	inode   *inode
 }
 
-// Open opens a file, and creates it and its directory if need be.
-func (p *Process) Open(dir, name string) *File {
-	d := &p.machine.disk
-	n := d.dirs[dir][name]
-	if n == nil {
-		n = &inode{path: path{dir, name}, dirtiedAt: never, appended: true}
-		if !p.dead {
-			d.link(n)
-			d.record(journalEntry{journalCreate, n})
-		}
-	}
-	return &File{p, d, n}
-}
-
-// ReadFile returns a file's contents, which the caller must not change.
-func (p *Process) ReadFile(dir, name string) (data []byte, exists bool) {
-	n := p.machine.disk.dirs[dir][name]
-	if n == nil {
-		return nil, false
-	}
-	return slices.Clip(n.data), true
-}
-
-// List returns the names in a directory, sorted.
-func (p *Process) List(dir string) []string {
-	return slices.Sorted(maps.Keys(p.machine.disk.dirs[dir]))
-}
-
-// Remove deletes a file if it exists. After a power loss it may be back.
-func (p *Process) Remove(dir, name string) {
-	d := &p.machine.disk
-	if n := d.dirs[dir][name]; n != nil && !p.dead {
-		delete(d.dirs[dir], name)
-		delete(p.world.newest, n.path)
-		d.record(journalEntry{journalRemove, n})
-	}
-}
-
-// Replace writes a temporary file, syncs it, renames it and syncs the directory.
-// A crash leaves the old contents or the new. The caller gives data away.
-func (p *Process) Replace(dir, name string, data []byte, done func(error)) {
-	d := &p.machine.disk
-	if p.dead {
-		return
-	}
-	if d.full > 0 {
-		p.After(0, func() { done(ErrNoSpace) })
-		return
-	}
-	d.fsyncs += 2
-	d.writtenBytes += int64(len(data))
-	d.submit(flush{process: p, done: func(err error) {
-		if err == nil {
-			d.commitJournal()
-			d.link(&inode{path: path{dir, name}, data: slices.Clip(data), stable: len(data), dirtiedAt: never})
-		}
-		done(err)
-	}}, len(data), 2)
-}
-
-// WriteStall is how long a write keeps its caller waiting: 0 unless the disk is slow.
-func (p *Process) WriteStall() time.Duration { return p.machine.disk.slowBy }
-
 // Bytes returns the file's contents, which the caller may keep and must not change.
 func (f *File) Bytes() []byte { return slices.Clip(f.inode.data) }
 
@@ -110,8 +46,8 @@ func (f *File) Stable() int { return f.inode.stable }
 
 // Append writes the parts, one after another, into the page cache.
 func (f *File) Append(parts ...[]byte) error {
-	if f.disk.full > 0 {
-		return ErrNoSpace
+	if err := f.disk.writeError(); err != nil {
+		return err
 	}
 	if f.process.dead {
 		return ErrIO

@@ -15,11 +15,12 @@ type NetworkOptions struct {
 
 // link is the way from one machine to another, which their connections share.
 type link struct {
-	from     *Machine
-	rand     Rand
-	extra    time.Duration
-	cuts     int
-	cutSince time.Duration
+	from            *Machine
+	rand            Rand
+	latency, jitter time.Duration
+	extra           time.Duration
+	cuts            int
+	cutSince        time.Duration
 }
 
 func (w *World) link(from, to *Machine) *link {
@@ -27,6 +28,7 @@ func (w *World) link(from, to *Machine) *link {
 	l := w.links[key]
 	if l == nil {
 		l = &link{from: from, rand: w.Rand("link " + from.name + " " + to.name)}
+		l.latency, l.jitter = max(from.network.Latency, to.network.Latency), max(from.network.Jitter, to.network.Jitter)
 		w.links[key] = l
 	}
 	return l
@@ -35,10 +37,9 @@ func (w *World) link(from, to *Machine) *link {
 // transmit returns when a segment that is sent now has left its machine, and when it arrives.
 func (l *link) transmit(size int) (leaves, arrives time.Duration) {
 	m := l.from
-	network := &m.world.opts.Network
 	m.sentBytes += int64(size)
-	m.egressFree = max(m.egressFree, m.world.now) + transferTime(size, network.Bandwidth)
-	return m.egressFree, m.egressFree + network.Latency + l.rand.Exponential(network.Jitter) + l.extra
+	m.egressFree = max(m.egressFree, m.world.now) + transferTime(size, m.network.Bandwidth)
+	return m.egressFree, m.egressFree + l.latency + l.rand.Exponential(l.jitter) + l.extra
 }
 
 func transferTime(size int, bytesPerSecond int64) time.Duration {

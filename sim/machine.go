@@ -6,7 +6,7 @@ import "time"
 // exited by itself.
 const restartDelay = 5 * time.Second
 
-// Machine has a disk and a network address, and runs one program.
+// Machine has one or more disks and a network address, and runs one program.
 //
 // A fault that lasts returns the function that ends it, to be called once. Faults
 // may overlap: the program runs again when the last one that keeps it down has ended.
@@ -17,8 +17,8 @@ type Machine struct {
 	program func(*Process)
 	process *Process // nil while the program is down
 	starts  int
-	wipes   int
-	disk    disk
+	disks   []*disk
+	network NetworkOptions
 	conns   []*Conn
 
 	supervisor *Timer // starts the program after it has exited
@@ -31,6 +31,7 @@ type Machine struct {
 	sentBytes  int64
 
 	beforeCorrupt func(dir string, file []byte, from, to int)
+	spared        string // the directory that no corruption strikes
 }
 
 // Usage is what a machine has done since the world began.
@@ -46,8 +47,26 @@ func (w *World) AddMachine(name string, program func(*Process)) *Machine {
 	m := &Machine{world: w, index: w.machines, name: name, program: program, egressFree: w.now}
 	w.machines++
 	m.supervisor = w.newTimer(m.Start)
-	m.disk.attach(m)
+	m.Equip(Hardware{Network: w.opts.Network, Disk: w.opts.Disk, Disks: 1})
 	return m
+}
+
+// Hardware is what one machine has in place of its world's defaults.
+type Hardware struct {
+	Network NetworkOptions // a link has the latency and jitter of its slower end
+	Disk    DiskOptions
+	Disks   int
+}
+
+// Equip gives a machine other hardware, before any program has run.
+func (m *Machine) Equip(h Hardware) {
+	m.network, m.disks = h.Network, m.disks[:min(len(m.disks), h.Disks)]
+	for len(m.disks) < h.Disks {
+		m.disks = append(m.disks, newDisk(m))
+	}
+	for _, d := range m.disks {
+		d.equip(h.Disk)
+	}
 }
 
 // String returns the machine's name.
@@ -55,7 +74,11 @@ func (m *Machine) String() string { return m.name }
 
 // Usage returns the machine's totals.
 func (m *Machine) Usage() Usage {
-	return Usage{Fsyncs: m.disk.fsyncs, DiskBytes: m.disk.writtenBytes, NetworkBytes: m.sentBytes}
+	u := Usage{NetworkBytes: m.sentBytes}
+	for _, d := range m.disks {
+		u.Fsyncs, u.DiskBytes = u.Fsyncs+d.fsyncs, u.DiskBytes+d.writtenBytes
+	}
+	return u
 }
 
 // Running reports whether the machine has a process, even a paused one.
@@ -67,6 +90,9 @@ func (m *Machine) Start() {
 		return
 	}
 	m.supervisor.Stop()
+	for _, d := range m.disks {
+		d.replaceIfDue()
+	}
 	m.process = &Process{machine: m, world: m.world, rand: m.world.Rand("process "+m.name, m.starts)}
 	m.starts++
 	m.tracef("starts")
@@ -97,7 +123,9 @@ func (m *Machine) PowerOff(pages PagePolicy) (powerOn func()) {
 	m.outages++
 	m.silenceConns()
 	m.endProcess("is down")
-	m.disk.losePower(pages)
+	for _, d := range m.disks {
+		d.losePower(pages)
+	}
 	restart := m.holdDown()
 	return func() {
 		m.outages--
@@ -105,12 +133,13 @@ func (m *Machine) PowerOff(pages PagePolicy) (powerOn func()) {
 	}
 }
 
-// Wipe is a power loss from which the machine returns with an empty disk.
+// Wipe is a power loss from which the machine returns with empty disks.
 func (m *Machine) Wipe() (powerOn func()) {
 	powerOn = m.PowerOff(KeepNoPages)
 	m.tracef("loses its disk")
-	clear(m.disk.dirs)
-	m.wipes++
+	for _, d := range m.disks {
+		d.empty()
+	}
 	return powerOn
 }
 

@@ -142,7 +142,7 @@ func (p *pipe) scheduleFirst() {
 	w, first := p.timer.world, &p.queue[p.head]
 	at := max(first.arrives, w.now)
 	if first.kind == segmentData {
-		at += p.link.rand.Latency(w.opts.Network.Handling)
+		at += p.link.rand.Latency(p.to.machine.network.Handling)
 	}
 	p.timer.ResetAt(at)
 }
@@ -196,7 +196,7 @@ func (c *Conn) receive(kind segmentKind, m Message) {
 		c.handler.Connected()
 	default:
 		if c.handler == nil {
-			if c.handler = c.process.accept(c); c.closed {
+			if c.handler = c.process.accept[c.port](c); c.closed {
 				return
 			}
 		}
@@ -209,7 +209,7 @@ func (c *Conn) receive(kind segmentKind, m Message) {
 
 func (c *Conn) answerDial() {
 	p := c.machine.process
-	if p == nil || p.accept == nil {
+	if p == nil || p.accept[c.port] == nil {
 		c.closed = true
 		c.peer.in.signal(segmentClose)
 		return

@@ -10,7 +10,7 @@ type Process struct {
 	machine *Machine
 	world   *World
 	rand    Rand
-	accept  func(*Conn) Handler
+	accept  [ports]func(*Conn) Handler
 
 	onTerminate func()
 	atDeath     []func()
@@ -25,9 +25,6 @@ func (p *Process) Now() time.Duration { return p.world.now }
 
 // Machine is the machine that runs the process.
 func (p *Process) Machine() *Machine { return p.machine }
-
-// Volume tells one disk of the machine from the next, as a file system's UUID does. The first is 0.
-func (p *Process) Volume() int { return p.machine.wipes }
 
 // WallClock is the machine's idea of the time since 1970. It can jump.
 func (p *Process) WallClock() time.Duration {

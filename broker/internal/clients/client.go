@@ -64,15 +64,19 @@ func (c *Client) Channel(id model.BrokerID) *rpc.Channel {
 	return c.channels[id-1]
 }
 
-// NewChannel returns a connection with the client's timeouts.
+// NewChannel returns a connection with the client's timeouts. A nil machine stands for ZooKeeper.
 func (c *Client) NewChannel(to *sim.Machine, onChange func(failed bool)) *rpc.Channel {
 	settings := &c.opts.Settings
-	return rpc.NewChannel(c.process, to, rpc.Options{
+	opts := rpc.Options{
 		ConnectTimeout: settings.ConnectTimeout,
 		Backoff:        settings.ReconnectBackoff,
 		BackoffMax:     settings.ReconnectBackoffMax,
 		OnChange:       onChange,
-	})
+	}
+	if to == nil {
+		opts.Port, opts.Locate = rpc.ControllerPort, rpc.InTurn(c.opts.Addresses.Controllers)
+	}
+	return rpc.NewChannel(c.process, to, opts)
 }
 
 func (c *Client) channelChanged(failed bool) {
@@ -135,8 +139,10 @@ func (c *Client) refreshed(r *wire.MetadataResponse, err error) {
 // LeastLoaded returns a connected channel for a request that any broker can answer.
 // If there is none it returns nil: ask again after OnChange, or after a backoff.
 func (c *Client) LeastLoaded() *rpc.Channel {
-	best := c.bestOf(c.alive)
-	if best == nil { // none that it knows of is left, so it goes back to the bootstrap list
+	var best *rpc.Channel
+	if c.opts.Ask != nil {
+		best = c.bestOf(c.opts.Ask)
+	} else if best = c.bestOf(c.alive); best == nil { // none that it knows of is left, so it goes back to the bootstrap list
 		all := make([]model.BrokerID, len(c.channels))
 		for i := range all {
 			all[i] = model.BrokerID(i + 1)

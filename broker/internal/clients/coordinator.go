@@ -67,7 +67,7 @@ func (k *Coordinator) findLater() {
 
 func (k *Coordinator) connect(id model.BrokerID) {
 	if k.channels[id] == nil {
-		machine := k.client.opts.Addresses.Controller
+		var machine *sim.Machine
 		if id != zooKeeper {
 			machine = k.client.opts.Addresses.Broker(id)
 		}

@@ -12,6 +12,8 @@ type Bugs struct {
 	AcceptStaleCommit, ForgetOffsets                            bool
 	IgnoreLastStableOffset, CommitAborted, ForgetPrepared       bool
 	AcceptZombieOffsets                                         bool
+	ForgetVote, VoteForShortLog, SkipMetadataFsync              bool
+	CommitOnMinority, CommitOldEpoch, SkipMetadataTruncation    bool
 }
 
 // Plant returns the conditions that a bug turns on.
@@ -34,6 +36,12 @@ func Plant(bug model.Bug) Bugs {
 		CommitAborted:          bug == "commit-aborted",
 		ForgetPrepared:         bug == "forget-prepared",
 		AcceptZombieOffsets:    bug == "accept-zombie-offsets",
+		ForgetVote:             bug == "forget-vote",
+		VoteForShortLog:        bug == "vote-for-short-log",
+		SkipMetadataFsync:      bug == "skip-metadata-fsync",
+		CommitOnMinority:       bug == "commit-on-minority",
+		CommitOldEpoch:         bug == "commit-old-epoch",
+		SkipMetadataTruncation: bug == "skip-metadata-truncation",
 	}
 }
 

@@ -5,32 +5,55 @@
 package config
 
 import (
+	"cmp"
+	"time"
+
+	"github.com/kafkasim/kafkasim/broker/internal/metadata"
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/sim"
 )
 
-// Server is the configuration of a broker or of the controller.
+// Server is the configuration of a broker or of a voter.
 type Server struct {
-	ID model.BrokerID // 0 on the controller
+	ID model.BrokerID // 0 on a voter
 	model.BrokerConfig
 	Switches      model.Protocol
-	ZooKeeper     bool        // the cluster has ZooKeeper in place of KRaft
-	DiskBandwidth model.Bytes // per second; it decides how long recovery reads
-	Addresses     Addresses
+	ZooKeeper     bool          // the cluster has ZooKeeper in place of KRaft
+	DiskBandwidth model.Bytes   // per second; it decides how long recovery reads
+	LogLoadTime   time.Duration // to open one log at a start
+	Disks         int           // log directories, on the machine's first disks
+	// Topics has the settings of the topics that differ on this broker, because it has defaults of its own.
+	Topics    map[string]*model.TopicConfig
+	Addresses Addresses
 	Testing
+}
+
+// MetadataDiskIndex is the disk of the metadata log: the first, or one of its own after the log directories.
+func (s *Server) MetadataDiskIndex() int {
+	if s.MetadataDisk {
+		return s.Disks
+	}
+	return 0
+}
+
+// TopicConfig returns the settings that a broker applies to a topic.
+func (s *Server) TopicConfig(t *metadata.Topic) *model.TopicConfig {
+	return cmp.Or(s.Topics[t.Name], &t.Config)
 }
 
 // Client is the part of a client's configuration that producers and consumers share.
 type Client struct {
-	Switches  model.ClientSwitches
+	Switches model.ClientSwitches
+	// Ask, if set, is the only brokers that the client asks for metadata.
+	Ask       []model.BrokerID
 	Addresses Addresses
 	Testing
 }
 
 // Addresses stands for DNS. Knowing a machine's address says nothing of whether the machine is up.
 type Addresses struct {
-	Controller *sim.Machine   // or ZooKeeper
-	Brokers    []*sim.Machine // from broker 1; this is also every client's bootstrap list
+	Controllers []*sim.Machine // the voters or the ZooKeeper servers, from 1
+	Brokers     []*sim.Machine // from broker 1; this is also every client's bootstrap list
 }
 
 // Broker returns a broker's machine.

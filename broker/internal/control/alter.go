@@ -11,7 +11,7 @@ import (
 // alterPartition judges a leader's ISR proposals. Before KIP-497 they were writes to
 // ZooKeeper, which checked nothing but the node's version.
 func (c *Controller) alterPartition(r *wire.AlterPartitionRequest) *wire.AlterPartitionResponse {
-	if b := c.image.Broker(r.Broker); c.config.Switches.AlterPartition && (b.Epoch != r.Epoch || c.config.ZooKeeper && b.Fenced) {
+	if c.config.Switches.AlterPartition && (!c.registered(r.Broker, r.Epoch) || c.config.ZooKeeper && c.image.Broker(r.Broker).Fenced) {
 		return &wire.AlterPartitionResponse{Error: wire.StaleBrokerEpoch}
 	}
 	response := &wire.AlterPartitionResponse{}
@@ -24,13 +24,17 @@ func (c *Controller) alterPartition(r *wire.AlterPartitionRequest) *wire.AlterPa
 			change.next.ISR, change.byLeader = proposal.ISR, true
 			change.apply()
 		}
-		response.Partitions = append(response.Partitions, wire.ISRResult{Error: err, State: c.image.Partition(p.ID)})
+		response.Partitions = append(response.Partitions, wire.ISRResult{Error: err, State: c.image.Partition(proposal.Partition)})
 	}
 	return response
 }
 
 func (c *Controller) checkProposal(from model.BrokerID, proposal *wire.ISRProposal, p *metadata.Partition) wire.Error {
 	switch {
+	case p == nil:
+		return wire.UnknownTopicOrPartition
+	case proposal.LeaderEpoch > p.LeaderEpoch || proposal.PartitionEpoch > p.PartitionEpoch:
+		return wire.NotController // only a controller that has lost metadata can be behind a broker
 	case proposal.LeaderEpoch < p.LeaderEpoch:
 		return wire.FencedLeaderEpoch
 	case from != p.Leader:
@@ -47,7 +51,7 @@ func (c *Controller) checkProposal(from model.BrokerID, proposal *wire.ISRPropos
 	for i, id := range proposal.ISR {
 		// A delayed proposal may speak of a broker that has since lost its disk (KIP-903).
 		epoch := proposal.BrokerEpochs[i]
-		stale := c.config.Switches.ISRBrokerEpochs && epoch != metadata.NoBrokerEpoch && epoch != c.image.Broker(id).Epoch
+		stale := c.config.Switches.ISRBrokerEpochs && epoch != metadata.NoBrokerEpoch && !c.registered(id, epoch)
 		if stale || !c.active(id) {
 			return wire.IneligibleReplica
 		}

@@ -1,8 +1,9 @@
 // Package control keeps the cluster's metadata: which brokers are alive, and each
-// partition's leader and ISR. It is one machine with a synced log, standing for the
-// KRaft quorum, or for ZooKeeper and the broker that acts as controller.
+// partition's leader and ISR. Every voter of the KRaft quorum runs a [Server], and the one
+// that leads runs the active [Controller]. In ZooKeeper mode the same quorum stands for the
+// ensemble, and its leader also for the broker that acts as controller.
 //
-// It never sees a partition's data, so no election compares logs.
+// The controller never sees a partition's data, so no election compares logs.
 package control
 
 import (
@@ -18,80 +19,79 @@ import (
 	"github.com/kafkasim/kafkasim/sim"
 )
 
-// Options is what the controller is started with.
-type Options struct {
-	Config config.Server
-	// Snapshot is the feature levels and topics with which the cluster begins. It stands for
-	// the bootstrap checkpoint that formatting leaves on the controller's disk.
-	Snapshot []metadata.Record
-	// ResolveTopic validates a topic that a client asks for, fills in its defaults and places its replicas.
-	ResolveTopic func(model.Topic) (model.TopicSetup, error)
-	// ZooKeeperGroups names the groups that keep their members and offsets in ZooKeeper.
-	ZooKeeperGroups []string
-}
-
-// Controller is one start of the controller.
+// Controller is the active controller of one quorum epoch.
 type Controller struct {
-	process      *sim.Process
-	config       config.Server
-	recorder     *recorder.Recorder
-	resolveTopic func(model.Topic) (model.TopicSetup, error)
+	process  *sim.Process
+	opts     *Options
+	config   *config.Server
+	recorder *recorder.Recorder
 
-	log metadataLog
-	// image has every decision, also those not yet on the disk. Nobody hears of them until they are.
+	log *metadataLog
+	// image has every decision, also those not yet committed. Nobody hears of them until they are.
 	image metadata.Image
 	// firstCreated is the first partition id that is not in the snapshot.
 	firstCreated model.PartitionID
 	sessions     []session // from broker 1
 	// firstSweep sets the phase of the checks for ended sessions.
 	firstSweep time.Duration
-	parked     []parkedFetch
+	groups     *zooKeeperGroups
+	timers     []*sim.Timer
 }
 
-// Start runs the controller.
-func Start(p *sim.Process, rec *recorder.Recorder, opts Options) {
-	c := &Controller{
-		process: p, config: opts.Config, recorder: rec, resolveTopic: opts.ResolveTopic,
-		sessions: make([]session, len(opts.Config.Addresses.Brokers)),
-	}
+func newController(p *sim.Process, rec *recorder.Recorder, opts *Options, log *metadataLog) *Controller {
+	c := &Controller{process: p, opts: opts, config: &opts.Config, recorder: rec, log: log, sessions: make([]session, len(opts.Config.Addresses.Brokers))}
 	c.image.Load(opts.Snapshot)
 	c.firstCreated = c.image.NextPartitionID()
-	groups := c.newZooKeeperGroups(opts.ZooKeeperGroups)
-	c.log.open(p, opts.Snapshot, c.publish)
-	for _, r := range c.log.records {
+	for _, r := range log.records {
 		c.image.Apply(r)
 	}
-	c.log.whenDurable(func() {
-		c.openSessions()
-		if c.config.UncleanElectionInterval > 0 {
-			c.every(c.config.UncleanElectionInterval, c.electUnclean)
-		}
-		rpc.Serve(p, func(request sim.Message, caller rpc.Caller) {
-			if !c.handle(request, caller) && !groups.handle(request, caller) {
-				caller.Disconnect()
-			}
-		})
-	})
+	c.groups = c.newZooKeeperGroups()
+	c.openSessions()
+	if c.config.UncleanElectionInterval > 0 {
+		c.every(c.config.UncleanElectionInterval, c.electUnclean)
+	}
 	if c.config.AutoLeaderRebalance {
 		c.every(c.config.LeaderImbalanceCheckInterval, c.rebalanceLeaders)
 	}
+	if c.config.Quorum.MaxIdleInterval > 0 {
+		c.every(c.config.Quorum.MaxIdleInterval, func() { log.append(batch{}) })
+	}
+	return c
 }
 
-// every makes each run of a periodic task one decision.
-func (c *Controller) every(period time.Duration, task func()) {
-	periodic.Every(c.process, period, period, func() {
+// stop ends all that the controller would do by itself.
+func (c *Controller) stop() {
+	for _, t := range c.timers {
+		t.Stop()
+	}
+	for i := range c.sessions {
+		c.sessions[i].close()
+	}
+	c.groups.stop()
+}
+
+// newTimer makes each run of a task one decision.
+func (c *Controller) newTimer(task func()) *sim.Timer {
+	t := c.process.NewTimer(func() {
 		task()
-		c.log.commit()
+		c.log.endDecision()
 	})
+	c.timers = append(c.timers, t)
+	return t
+}
+
+func (c *Controller) every(period time.Duration, task func()) {
+	var t *sim.Timer
+	t = c.newTimer(func() {
+		t.Reset(max(period, time.Millisecond))
+		task()
+	})
+	t.Reset(periodic.Phase(c.process, period, period))
 }
 
 func (c *Controller) handle(request sim.Message, caller rpc.Caller) bool {
 	var response sim.Message = &wire.Done{}
 	switch r := request.(type) {
-	case *wire.MetadataFetchRequest:
-		c.parked = append(c.parked, parkedFetch{r.From, caller})
-		c.answerFetches()
-		return true
 	case *wire.RegisterRequest:
 		response = c.register(r)
 	case *wire.BrokerHeartbeatRequest:
@@ -100,25 +100,54 @@ func (c *Controller) handle(request sim.Message, caller rpc.Caller) bool {
 		response = c.alterPartition(r)
 	case *wire.AssignReplicasToDirsRequest:
 		response = c.assignReplicasToDirs(r)
+	case *wire.AllocateProducerIDsRequest:
+		response = c.allocateProducerIDs(r)
 	case *wire.ElectLeaderRequest:
-		c.electPreferred(c.image.Partition(r.Partition))
+		if p := c.image.Partition(r.Partition); p != nil {
+			c.electPreferred(p)
+		}
 	case *wire.ReassignRequest:
-		c.reassign(c.image.Partition(r.Partition), r.To)
+		if p := c.image.Partition(r.Partition); p != nil {
+			c.reassign(p, r.To)
+		}
 	case *wire.CreateTopicsRequest:
 		response = c.createTopics(r)
 	default:
-		return false
+		return c.groups.handle(request, caller)
 	}
-	if c.log.commit(); c.log.synced() {
-		caller.Reply(response)
-	} else {
-		c.log.whenDurable(func() { caller.Reply(response) })
-	}
+	c.log.endDecision()
+	c.replyWhenCommitted(caller, response)
 	return true
 }
 
-// decide makes a record part of the decision under way, which c.log.commit ends.
+// replyWhenCommitted holds back even an answer that decided nothing, since it may rest on an earlier decision.
+func (c *Controller) replyWhenCommitted(caller rpc.Caller, response sim.Message) {
+	c.log.whenCommitted(func(committed bool) {
+		if committed {
+			caller.Reply(response)
+		} else {
+			caller.Disconnect()
+		}
+	})
+}
+
+// decide makes a record part of the decision under way, which c.log.endDecision ends.
 func (c *Controller) decide(r metadata.Record) {
 	c.image.Apply(r)
 	c.log.add(r)
+}
+
+// registered reports whether a request comes from the start of a broker that the controller knows.
+func (c *Controller) registered(id model.BrokerID, epoch metadata.BrokerEpoch) bool {
+	b := c.image.Broker(id)
+	return b != nil && b.Epoch == epoch
+}
+
+func (c *Controller) allocateProducerIDs(r *wire.AllocateProducerIDsRequest) *wire.AllocateProducerIDsResponse {
+	if !c.registered(r.Broker, r.Epoch) {
+		return &wire.AllocateProducerIDsResponse{Error: wire.StaleBrokerEpoch}
+	}
+	block := c.image.ProducerIDBlocks() + 1
+	c.decide(metadata.Record{ProducerIDBlocks: block})
+	return &wire.AllocateProducerIDsResponse{Block: block}
 }

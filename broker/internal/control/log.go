@@ -1,100 +1,120 @@
 package control
 
 import (
-	"bytes"
 	"encoding/json"
+	"slices"
 
+	"github.com/kafkasim/kafkasim/broker/internal/control/raft"
 	"github.com/kafkasim/kafkasim/broker/internal/metadata"
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
-	"github.com/kafkasim/kafkasim/sim"
+	"github.com/kafkasim/kafkasim/model"
 )
 
-// metadataLog is a file with one line of JSON for each decision, so that a power loss
-// keeps a decision whole or not at all.
+// batch is what the controller appends to the quorum's log in one step, as JSON.
+type batch struct {
+	Records []metadata.Record `json:",omitempty"`
+	Write   *groupWrite       `json:",omitempty"`
+}
+
+// metadataLog is the contents of a voter's log. It reads them only while the voter leads.
 type metadataLog struct {
-	process   *sim.Process
-	file      *sim.File
-	snapshot  []metadata.Record
+	voter    *raft.Voter
+	snapshot []metadata.Record
+
+	// These hold what is committed below the offset read.
+	read      model.Offset
 	records   []metadata.Record
+	positions []wire.LogPosition // that follows the batch of each record
 	compacted metadata.Compacted
-	written   int
-	durable   int
+	groups    groupStore
 
-	syncs     int
-	waiting   []waiter
-	onDurable func()
+	open        []metadata.Record // of the decision under way
+	uncommitted []appended
+	ready       []func(committed bool) // those whose batch has just been committed
 }
 
-type waiter struct {
-	records int
-	resume  func()
+// appended is a batch of the active controller's own, with those who wait for it to be committed.
+type appended struct {
+	batch
+	waiting []func(committed bool)
 }
 
-func (l *metadataLog) open(p *sim.Process, snapshot []metadata.Record, onDurable func()) {
-	l.snapshot = snapshot
-	l.process, l.file, l.onDurable = p, p.Open("__cluster_metadata-0", "metadata.log"), onDurable
-	size := 0
-	for line := range bytes.Lines(l.file.Bytes()) {
-		var decision []metadata.Record
-		if !bytes.HasSuffix(line, []byte("\n")) || json.Unmarshal(line, &decision) != nil {
-			break
-		}
-		l.records, size = append(l.records, decision...), size+len(line)
+func (l *metadataLog) add(r metadata.Record) { l.open = append(l.open, r) }
+
+// endDecision appends the records that were added as one batch, so that they are kept or lost together.
+func (l *metadataLog) endDecision() {
+	if records := l.open; len(records) > 0 {
+		l.open = nil
+		l.append(batch{Records: records})
 	}
-	l.file.Truncate(size)
-	l.written = len(l.records)
-	l.sync() // the last process may have died between a write and its fsync
 }
 
-func (l *metadataLog) add(r metadata.Record) { l.records = append(l.records, r) }
+// append takes the zero batch for a no-op record.
+func (l *metadataLog) append(b batch) {
+	var data []byte
+	if b.Records != nil || b.Write != nil {
+		var err error
+		if data, err = json.Marshal(b); err != nil {
+			panic("control: cannot encode a batch: " + err.Error())
+		}
+	}
+	l.uncommitted = append(l.uncommitted, appended{batch: b})
+	l.voter.Append(data)
+}
 
-// commit writes what was added as one decision.
-func (l *metadataLog) commit() {
-	if l.written == len(l.records) {
+// whenCommitted calls done once all that has been appended is committed, or the voter has ceased to lead.
+func (l *metadataLog) whenCommitted(done func(committed bool)) {
+	if len(l.uncommitted) == 0 {
+		done(true)
 		return
 	}
-	line, err := json.Marshal(l.records[l.written:])
-	if err == nil {
-		err = l.file.Append(line, []byte("\n"))
-	}
-	if err != nil {
-		l.fail(err)
-	}
-	l.written = len(l.records)
-	l.sync()
+	last := &l.uncommitted[len(l.uncommitted)-1]
+	last.waiting = append(last.waiting, done)
 }
 
-func (l *metadataLog) sync() {
-	upTo := l.written
-	l.syncs++
-	l.file.Sync(func(err error) {
-		if err != nil {
-			l.fail(err)
-			return
+// readCommitted takes in the batches below the high watermark, and reports whether any had records.
+func (l *metadataLog) readCommitted() bool {
+	before := len(l.records)
+	for ; l.read < l.voter.HighWatermark(); l.read++ {
+		data, position := l.voter.Batch(l.read)
+		var b batch
+		if len(l.uncommitted) > 0 {
+			b, l.ready = l.uncommitted[0].batch, append(l.ready, l.uncommitted[0].waiting...)
+			l.uncommitted = slices.Delete(l.uncommitted, 0, 1)
+		} else if len(data) > 0 && json.Unmarshal(data, &b) != nil {
+			panic("control: cannot decode a whole batch")
 		}
-		l.syncs--
-		l.durable = upTo
-		l.onDurable()
-		for len(l.waiting) > 0 && l.waiting[0].records <= l.durable {
-			resume := l.waiting[0].resume
-			l.waiting = l.waiting[1:]
-			resume()
+		for _, r := range b.Records {
+			l.records, l.positions = append(l.records, r), append(l.positions, position)
 		}
-	})
+		if b.Write != nil {
+			l.groups.apply(b.Write)
+		}
+	}
+	return len(l.records) > before
 }
 
-func (l *metadataLog) fail(err error) { l.process.Exit("its metadata log failed: " + err.Error()) }
-
-func (l *metadataLog) synced() bool { return l.syncs == 0 }
-
-// whenDurable runs resume when all that has been committed is on the disk. Some of it must not be yet.
-func (l *metadataLog) whenDurable(resume func()) {
-	l.waiting = append(l.waiting, waiter{l.written, resume})
+func (l *metadataLog) resumeWaiters() {
+	ready := l.ready
+	l.ready = nil
+	for _, done := range ready {
+		done(true)
+	}
 }
 
-// since returns the durable records from an offset on.
+func (l *metadataLog) dropUncommitted() {
+	dropped := l.uncommitted
+	l.uncommitted = nil
+	for _, a := range dropped {
+		for _, done := range a.waiting {
+			done(false)
+		}
+	}
+}
+
+// since returns the committed records from an offset on. There must be some.
 func (l *metadataLog) since(from metadata.Offset) *wire.MetadataUpdate {
-	update := &wire.MetadataUpdate{From: from, Records: l.records[from:l.durable:l.durable]}
+	update := &wire.MetadataUpdate{From: from, Records: slices.Clip(l.records[from:]), Position: l.positions[len(l.records)-1]}
 	if from == 0 {
 		l.compacted.Extend(update.Records)
 		update.Snapshot, update.Compacted = l.snapshot, l.compacted

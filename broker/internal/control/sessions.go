@@ -13,25 +13,32 @@ import (
 
 // session is what the controller keeps in memory about a broker.
 type session struct {
-	expiry  *sim.Timer
-	applied metadata.Offset
+	expiry *sim.Timer
+	// heldUntil is when the session ends in a release where fencing does not end it.
+	heldUntil time.Duration
+	applied   metadata.Offset
 	// shutDownAfter is the metadata that the other brokers must have before this one may go.
 	shutDownAfter metadata.Offset
 	pusher        *pusher
 }
 
-// openSessions gives every live broker a full session, as a new controller does.
+func (s *session) close() {
+	if s.expiry.Stop(); s.pusher != nil {
+		s.pusher.stop()
+		s.pusher = nil
+	}
+}
+
+// openSessions gives every unfenced broker a full session. Sessions live only in memory, so a
+// failover restarts the count towards fencing a broker that is dead.
 func (c *Controller) openSessions() {
 	if period := c.sweepPeriod(); period > 0 {
 		c.firstSweep = c.process.Now() + periodic.Phase(c.process, period, period)
 	}
 	for i := range c.sessions {
 		s, id := &c.sessions[i], model.BrokerID(i+1)
-		s.shutDownAfter = c.image.Offset()
-		s.expiry = c.process.NewTimer(func() {
-			c.fence(id, "its session expired")
-			c.log.commit()
-		})
+		s.shutDownAfter, s.heldUntil = c.image.Offset(), c.process.Now()
+		s.expiry = c.newTimer(func() { c.fence(id, "its session expired") })
 		if b := c.image.Broker(id); b != nil && !b.Fenced {
 			c.openSession(id)
 		}
@@ -76,13 +83,13 @@ func (c *Controller) register(r *wire.RegisterRequest) *wire.RegisterResponse {
 	case old == nil:
 	case old.Incarnation == r.Incarnation && (!c.config.ZooKeeper || !old.Fenced):
 		return &wire.RegisterResponse{Epoch: old.Epoch} // a retry
-	case !old.Fenced:
+	case !old.Fenced || c.process.Now() < c.sessions[r.Broker-1].heldUntil:
 		return &wire.RegisterResponse{Error: wire.DuplicateBrokerRegistration}
 	case c.image.Features().EligibleLeaderReplicas && r.PreviousEpoch != old.Epoch && !c.config.Bugs.TrustUncleanRestart:
 		c.handleUncleanShutdown(r.Broker)
 	}
 	epoch := metadata.BrokerEpoch(c.image.Offset())
-	c.decide(metadata.Record{Broker: &metadata.Broker{ID: r.Broker, Epoch: epoch, Incarnation: r.Incarnation, Directory: r.Directory, Fenced: true}})
+	c.decide(metadata.Record{Broker: &metadata.Broker{ID: r.Broker, Epoch: epoch, Incarnation: r.Incarnation, Directories: r.Directories, Fenced: true}})
 	if c.config.ZooKeeper {
 		c.unfence(r.Broker)
 	}
@@ -91,10 +98,17 @@ func (c *Controller) register(r *wire.RegisterRequest) *wire.RegisterResponse {
 
 func (c *Controller) heartbeat(r *wire.BrokerHeartbeatRequest) *wire.BrokerHeartbeatResponse {
 	b, s := c.image.Broker(r.Broker), &c.sessions[r.Broker-1]
-	if b.Epoch != r.Epoch || c.config.ZooKeeper && b.Fenced {
+	if !c.registered(r.Broker, r.Epoch) || c.config.ZooKeeper && b.Fenced {
 		return &wire.BrokerHeartbeatResponse{Error: wire.StaleBrokerEpoch}
 	}
 	s.applied = r.Applied
+	if c.config.Switches.FencedSessions {
+		s.heldUntil = c.process.Now() + c.config.SessionTimeout
+	}
+	if len(r.OfflineDirectories)+len(r.OfflineReplicas) > 0 {
+		c.takeOffline(r)
+		b = c.image.Broker(r.Broker)
+	}
 	response := &wire.BrokerHeartbeatResponse{CaughtUp: r.Applied > metadata.Offset(b.Epoch)}
 	if !b.Fenced {
 		s.expiry.Reset(c.untilFenced())
@@ -126,12 +140,7 @@ func (c *Controller) change(id model.BrokerID, edit func(*metadata.Broker)) {
 func (c *Controller) fence(id model.BrokerID, why string) {
 	c.process.Tracef("fences broker %d: %s", id, why)
 	c.recorder.Probe(c.process, model.ProbeFence, model.NoPartition)
-	s := &c.sessions[id-1]
-	s.expiry.Stop()
-	if s.pusher != nil {
-		s.pusher.stop()
-		s.pusher = nil
-	}
+	c.sessions[id-1].close()
 	c.change(id, func(b *metadata.Broker) { b.Fenced = true })
 	c.leaveISRs(id, func(*metadata.Partition) bool { return true })
 }

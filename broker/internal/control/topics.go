@@ -28,7 +28,7 @@ func (c *Controller) createTopic(asked model.Topic, validateOnly bool) wire.Topi
 	if c.image.Topic(asked.Name) != nil {
 		return wire.TopicResult{Error: wire.TopicAlreadyExists, Message: "the topic exists already"}
 	}
-	topic, err := c.resolveTopic(asked)
+	topic, err := c.opts.ResolveTopic(asked)
 	if err != nil {
 		return wire.TopicResult{Error: wire.InvalidRequest, Message: err.Error()}
 	}
@@ -47,7 +47,10 @@ func (c *Controller) createTopic(asked model.Topic, validateOnly bool) wire.Topi
 // electFirstLeaders gives each new partition a leader and an ISR, from its replicas that are active.
 // At the cluster's first start it waits for every broker, so that a run begins with full ISRs.
 func (c *Controller) electFirstLeaders() {
-	if firstStart := c.image.Partition(0) == nil; firstStart {
+	if c.image.Partition(0) == nil {
+		if !c.opts.FirstStart {
+			return
+		}
 		for i := range c.sessions {
 			if !c.active(model.BrokerID(i + 1)) {
 				return
@@ -55,7 +58,7 @@ func (c *Controller) electFirstLeaders() {
 		}
 	}
 	for id := range c.image.NextPartitionID() {
-		if c.image.Partition(id) != nil {
+		if c.image.Partition(id) != nil || c.image.TopicOf(id).Refused {
 			continue
 		}
 		replicas := c.image.Assignment(id).Replicas

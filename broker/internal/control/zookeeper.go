@@ -5,10 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kafkasim/kafkasim/broker/internal/metadata"
 	"github.com/kafkasim/kafkasim/broker/internal/node/group"
-	"github.com/kafkasim/kafkasim/broker/internal/node/log"
-	"github.com/kafkasim/kafkasim/broker/internal/offsetfile"
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/broker/internal/wire/record"
 	"github.com/kafkasim/kafkasim/broker/internal/wire/rpc"
@@ -16,92 +13,114 @@ import (
 	"github.com/kafkasim/kafkasim/sim"
 )
 
-// zooKeeperGroups serves offsets.storage=zookeeper on the controller's machine. It
-// fsyncs a commit before it answers, fences nobody, and lets no offset expire.
-//
-// Such a group depends on no broker for its membership either, so a coordinator on the
-// same machine stands in for ZooKeeper's sessions and watches.
-type zooKeeperGroups struct {
-	process *sim.Process
-	files   map[string]*offsetfile.File
-	members *group.Coordinator // nil if no group needs it
+// groupWrite is a group's write to ZooKeeper: its offsets, or a record of its members.
+type groupWrite struct {
+	Group     string
+	Offsets   []wire.CommittedOffset
+	Partition model.PartitionID
+	Members   record.Batch
 }
 
-func (c *Controller) newZooKeeperGroups(names []string) *zooKeeperGroups {
-	z := &zooKeeperGroups{process: c.process, files: map[string]*offsetfile.File{}}
-	if len(names) > 0 {
-		z.members = group.NewCoordinator(c.process, &c.config, &c.image, c.recorder, localLog{c.process, &c.image})
+// groupStore is what the committed writes of groups add up to. The zero value is empty.
+type groupStore struct {
+	offsets map[offsetKey]wire.CommittedOffset
+	members map[model.PartitionID][]record.Batch
+}
+
+type offsetKey struct {
+	group     string
+	partition model.PartitionID
+}
+
+func (s *groupStore) apply(w *groupWrite) {
+	if s.offsets == nil {
+		s.offsets, s.members = map[offsetKey]wire.CommittedOffset{}, map[model.PartitionID][]record.Batch{}
+	}
+	for _, o := range w.Offsets {
+		s.offsets[offsetKey{w.Group, o.Partition}] = o
+	}
+	if w.Members != nil {
+		s.members[w.Partition] = append(s.members[w.Partition], w.Members)
+	}
+}
+
+// zooKeeperGroups serves offsets.storage=zookeeper. It answers a commit once a majority
+// has synced it, fences nobody, and lets no offset expire.
+//
+// Such a group depends on no broker for its membership either, so a coordinator beside
+// the controller stands in for ZooKeeper's sessions and watches.
+type zooKeeperGroups struct {
+	c       *Controller
+	members *group.Coordinator // nil if no group needs it
+	stopped bool
+}
+
+func (c *Controller) newZooKeeperGroups() *zooKeeperGroups {
+	z := &zooKeeperGroups{c: c}
+	if len(c.opts.ZooKeeperGroups) > 0 {
+		z.members = group.NewCoordinator(c.process, c.config, &c.image, c.recorder, z)
 		z.members.DescribesTopics = true
 	}
-	for _, name := range names {
+	for _, name := range c.opts.ZooKeeperGroups {
 		z.members.Elected(c.image.OffsetsPartition(name))
 	}
 	return z
+}
+
+func (z *zooKeeperGroups) stop() {
+	z.stopped = true
+	for _, name := range z.c.opts.ZooKeeperGroups {
+		z.members.Resigned(z.c.image.OffsetsPartition(name))
+	}
 }
 
 // handle answers a request, and reports whether it was a group request.
 func (z *zooKeeperGroups) handle(request sim.Message, caller rpc.Caller) bool {
 	switch r := request.(type) {
 	case *wire.OffsetCommitRequest:
-		z.file(r.Group).Commit(r.Offsets, func(err wire.Error) {
-			caller.Reply(&wire.OffsetCommitResponse{Error: err})
-		})
+		z.c.log.append(batch{Write: &groupWrite{Group: r.Group, Offsets: slices.Clone(r.Offsets)}})
+		z.c.replyWhenCommitted(caller, &wire.OffsetCommitResponse{})
 	case *wire.OffsetFetchRequest:
-		caller.Reply(&wire.OffsetFetchResponse{Offsets: z.file(r.Group).Fetch(r.Partitions)})
+		response := &wire.OffsetFetchResponse{}
+		for _, id := range r.Partitions {
+			offset, committed := z.c.log.groups.offsets[offsetKey{r.Group, id}]
+			if !committed {
+				offset = wire.NotCommitted(id)
+			}
+			response.Offsets = append(response.Offsets, offset)
+		}
+		// A leader that has been replaced could answer with an old offset, so the answer waits for an empty batch to be committed.
+		z.c.log.append(batch{})
+		z.c.replyWhenCommitted(caller, response)
 	default:
 		return z.members != nil && z.members.Handle(request, caller)
 	}
 	return true
 }
 
-func (z *zooKeeperGroups) file(name string) *offsetfile.File {
-	if z.files[name] == nil {
-		z.files[name] = offsetfile.Open(z.process, name)
-	}
-	return z.files[name]
-}
-
-// localLog is a [group.Log] on one disk, for groups without offsets. Its batches all stand at
-// offset 0, since only commits are ordered by offset.
-type localLog struct {
-	process *sim.Process
-	image   *metadata.Image
-}
-
-func (l localLog) open(id model.PartitionID) *sim.File {
-	return l.process.Open("consumers", log.Dir(l.image.Name(id)))
-}
-
-func (l localLog) Append(id model.PartitionID, b record.Batch, _ time.Duration, done func(model.Offset, wire.Error)) {
-	finish := func(err error) {
-		if err != nil {
-			done(model.NoOffset, wire.KafkaStorageError)
-			return
+// Append implements [group.Log] for groups without offsets. Its batches all stand at offset 0, since only commits are ordered by offset.
+func (z *zooKeeperGroups) Append(id model.PartitionID, b record.Batch, _ time.Duration, done func(model.Offset, wire.Error)) {
+	finish := func(committed bool) {
+		if committed {
+			done(0, wire.None)
+		} else {
+			done(model.NoOffset, wire.NotLeaderOrFollower)
 		}
-		done(0, wire.None)
 	}
-	file := l.open(id)
-	if err := file.Append(b); err != nil {
-		l.process.After(0, func() { finish(err) })
+	if z.stopped {
+		z.c.process.After(0, func() { finish(false) })
 		return
 	}
-	file.Sync(finish)
+	z.c.log.append(batch{Write: &groupWrite{Partition: id, Members: b}})
+	z.c.log.whenCommitted(finish)
 }
 
-func (l localLog) AppendInTransaction(string, model.PartitionID, record.Batch, time.Duration, func(model.Offset, wire.Error)) {
+// AppendInTransaction implements [group.Log].
+func (z *zooKeeperGroups) AppendInTransaction(string, model.PartitionID, record.Batch, time.Duration, func(model.Offset, wire.Error)) {
 	panic("control: ZooKeeper has no transactions")
 }
 
-// Batches also cuts off a torn tail, which would hide what is appended next.
-func (l localLog) Batches(id model.PartitionID) iter.Seq[record.Batch] {
-	file, size := l.open(id), 0
-	var batches []record.Batch
-	for _, b := range record.Batches(file.Bytes()).All() {
-		if !b.Intact() {
-			break
-		}
-		batches, size = append(batches, b), size+len(b)
-	}
-	file.Truncate(size)
-	return slices.Values(batches)
+// Batches implements [group.Log].
+func (z *zooKeeperGroups) Batches(id model.PartitionID) iter.Seq[record.Batch] {
+	return slices.Values(z.c.log.groups.members[id])
 }

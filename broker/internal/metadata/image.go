@@ -11,6 +11,7 @@ import (
 type Image struct {
 	offset     Offset
 	features   Features
+	idBlocks   int64
 	brokers    []*Broker // from broker 1; nil until the broker registers
 	topics     []*Topic  // in order of creation
 	topicIndex map[string]int
@@ -47,6 +48,8 @@ func (im *Image) replay(r Record) {
 		im.brokers[r.Broker.ID-1] = r.Broker
 	case r.Topic != nil:
 		im.replayTopic(r.Topic)
+	case r.ProducerIDBlocks > 0:
+		im.idBlocks = r.ProducerIDBlocks
 	default:
 		im.features = *r.Features
 	}
@@ -72,6 +75,9 @@ func (im *Image) Offset() Offset { return im.offset }
 
 // Features returns the finalized feature levels.
 func (im *Image) Features() Features { return im.features }
+
+// ProducerIDBlocks is how many blocks of producer ids have been given out.
+func (im *Image) ProducerIDBlocks() int64 { return im.idBlocks }
 
 // Broker returns a broker's registration, or nil.
 func (im *Image) Broker(id model.BrokerID) *Broker {

@@ -21,6 +21,8 @@ type Record struct {
 	Partition *Partition `json:",omitempty"`
 	Topic     *Topic     `json:",omitempty"`
 	Features  *Features  `json:",omitempty"`
+	// ProducerIDBlocks is how many blocks of producer ids the controller has given out.
+	ProducerIDBlocks int64 `json:",omitempty"`
 }
 
 // Features is the cluster's finalized feature levels. They turn a protocol on for all nodes at once.
@@ -37,21 +39,36 @@ type BrokerEpoch int64
 // NoBrokerEpoch is the epoch of a broker that is not registered.
 const NoBrokerEpoch BrokerEpoch = -1
 
-// DirectoryID tells a broker's log directory from the one that it replaced (KIP-858). The first is 0.
+// DirectoryID tells a broker's log directories from each other, and from those that they replaced (KIP-858).
+// A broker's first directory, on its first disk, is 0.
 type DirectoryID int
+
+// Unassigned is the directory of a new replica whose broker has yet to say where it put it.
+const Unassigned DirectoryID = -1
 
 // Broker is a broker's registration.
 type Broker struct {
-	ID           model.BrokerID
-	Epoch        BrokerEpoch
-	Incarnation  uint64      // drawn by the broker at each start
-	Directory    DirectoryID `json:",omitempty"`
-	Fenced       bool
-	ShuttingDown bool
+	ID          model.BrokerID
+	Epoch       BrokerEpoch
+	Incarnation uint64 // drawn by the broker at each start
+	// Directories is the log directories that are online. It is empty in a release without directory ids.
+	Directories []DirectoryID `json:",omitempty"`
+	// OfflineReplicas is those on a failed directory, in ZooKeeper mode.
+	OfflineReplicas []model.PartitionID `json:",omitempty"`
+	Fenced          bool
+	ShuttingDown    bool
 }
 
 // Active reports whether the broker may lead, or join an ISR.
 func (b *Broker) Active() bool { return b != nil && !b.Fenced && !b.ShuttingDown }
+
+// Holds reports whether the broker's replica of a partition is in a directory that is online, as far as the controller knows.
+func (b *Broker) Holds(p *Partition) bool {
+	if len(b.Directories) == 0 {
+		return !slices.Contains(b.OfflineReplicas, p.ID)
+	}
+	return p.Directories[b.ID] == Unassigned || slices.Contains(b.Directories, p.Directories[b.ID])
+}
 
 // PartitionEpoch counts every change to a partition's state.
 type PartitionEpoch int32

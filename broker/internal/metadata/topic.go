@@ -22,6 +22,8 @@ type Topic struct {
 	// Omitted counts the partitions of an internal topic that are not simulated, because no
 	// group or transactional id of the scenario hashes to them.
 	Omitted int `json:",omitempty"`
+	// Refused says that an internal topic wants more replicas than there are brokers. The controller never creates its partitions.
+	Refused bool `json:",omitempty"`
 }
 
 // Assignment names a partition, and says where its replicas were first placed.

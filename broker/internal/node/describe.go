@@ -36,8 +36,8 @@ func (b *Server) findCoordinator(r *wire.FindCoordinatorRequest) *wire.FindCoord
 
 // forward asks the controller on a connection of its own, so that no heartbeat waits behind the request.
 func (b *Server) forward(r *wire.CreateTopicsRequest, caller rpc.Caller) {
-	channel := rpc.NewChannel(b.process, b.config.Addresses.Controller, rpc.BetweenServers)
-	rpc.Call(channel, r, max(r.Timeout, metadataFetchTimeout), func(response *wire.CreateTopicsResponse, err error) {
+	channel := b.dialController(rpc.BetweenServers)
+	rpc.Call(channel, r, max(r.Timeout, b.config.Quorum.RequestTimeout), func(response *wire.CreateTopicsResponse, err error) {
 		if err != nil {
 			response = &wire.CreateTopicsResponse{Error: wire.RequestTimedOut}
 		}

@@ -4,7 +4,7 @@ import (
 	"github.com/kafkasim/kafkasim/broker/internal/metadata"
 	"github.com/kafkasim/kafkasim/broker/internal/node/replica"
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
-	"github.com/kafkasim/kafkasim/broker/internal/wire/record"
+	"github.com/kafkasim/kafkasim/broker/internal/wire/rpc"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -24,13 +24,6 @@ func (h *host) Verify(from wire.Transactor, id model.PartitionID, done func(wire
 	h.verifier.Verify(from, id, done)
 }
 
-// NewProducerID takes from the block of ids that goes with the broker's epoch, which no
-// other start of any broker has.
-func (h *host) NewProducerID() record.ProducerID {
-	h.producerIDs++
-	return record.ProducerID(int64(h.epoch)*1_000_000 + h.producerIDs)
-}
-
 func (h *host) Elected(id model.PartitionID) {
 	switch h.image.TopicOf(id).Name {
 	case metadata.OffsetsTopic:
@@ -43,4 +36,17 @@ func (h *host) Elected(id model.PartitionID) {
 func (h *host) Resigned(id model.PartitionID) {
 	h.groups.Resigned(id)
 	h.transactions.Resigned(id)
+}
+
+// DialController returns a channel like Kafka's NodeToControllerChannelManager. It dials the leader that the broker's
+// observer of the quorum knows, and sends a request again until its time is up.
+func (h *host) DialController() *rpc.Channel { return (*Server)(h).dialController(rpc.BetweenServers) }
+
+func (b *Server) dialController(opts rpc.Options) *rpc.Channel {
+	if opts.Port = rpc.ControllerPort; b.config.ZooKeeper {
+		opts.Locate = rpc.InTurn(b.config.Addresses.Controllers)
+	} else {
+		opts.Locate, opts.Resend = b.activeController, true
+	}
+	return rpc.NewChannel(b.process, nil, opts)
 }

@@ -38,6 +38,7 @@ type lifecycle struct {
 	readyToUnfence   bool
 	shutdownAnswered bool // the controller has answered a heartbeat of the controlled shutdown
 	failures         int  // in a row
+	urgent           bool // there is news that the request under way does not have
 
 	controller *rpc.Channel
 	next       *sim.Timer
@@ -50,15 +51,31 @@ func (b *Server) joinCluster() {
 	if b.config.ZooKeeper {
 		opts.ConnectTimeout = b.config.SessionTimeout
 	}
-	b.controller = rpc.NewChannel(b.process, b.config.Addresses.Controller, opts)
+	b.controller = b.dialController(opts)
 	b.next, b.onAnswer = b.process.NewTimer(b.contactController), b.heartbeatAnswered
-	b.process.OnTerminate(b.shutDown)
+	if b.process.OnTerminate(b.shutDown); !b.config.ZooKeeper {
+		b.process.After(b.config.RegistrationTimeout, func() {
+			if b.epoch == metadata.NoBrokerEpoch && b.state == starting {
+				b.recorder.Probe(b.process, model.ProbeRegistrationTimeout, model.NoPartition)
+				b.state = closing
+				b.exit("it could not register within initial.broker.registration.timeout.ms")
+			}
+		})
+	}
 	b.contactController()
+}
+
+func (b *Server) contactControllerSoon() {
+	if b.urgent = b.controller.InFlight() > 0; !b.urgent {
+		b.next.Reset(0)
+	}
 }
 
 func (b *Server) contactController() {
 	timeout := b.config.SessionTimeout / 2
-	if b.config.ZooKeeper && !b.controller.Connected() {
+	if b.config.Switches.HeartbeatTimeout {
+		timeout = b.config.HeartbeatInterval
+	} else if b.config.ZooKeeper && !b.controller.Connected() {
 		timeout = b.config.SessionTimeout // ZooKeeper's client gives a dial that long
 	}
 	switch {
@@ -67,17 +84,20 @@ func (b *Server) contactController() {
 		b.checkMetadataFetch(nil, nil)
 		rpc.Call(b.controller, b.heartbeat(), timeout, b.onAnswer)
 	default:
-		request := &wire.RegisterRequest{Broker: b.id, Incarnation: b.incarnation, Directory: b.directory()}
+		request := &wire.RegisterRequest{Broker: b.id, Incarnation: b.incarnation}
+		request.Directories, _ = b.logs.Directories()
 		request.PreviousEpoch, _ = b.logs.CleanShutdownEpoch()
 		rpc.Call(b.controller, request, timeout, b.registerAnswered)
 	}
 }
 
 func (b *Server) heartbeat() *wire.BrokerHeartbeatRequest {
-	return &wire.BrokerHeartbeatRequest{
+	request := &wire.BrokerHeartbeatRequest{
 		Broker: b.id, Epoch: b.epoch, Applied: b.image.Offset(),
 		WantFence: !b.config.ZooKeeper && !b.readyToUnfence, WantShutDown: b.state == shuttingDown,
 	}
+	b.addFailures(request)
+	return request
 }
 
 func (b *Server) registerAnswered(r *wire.RegisterResponse, err error) {
@@ -100,7 +120,7 @@ func (b *Server) heartbeatAnswered(r *wire.BrokerHeartbeatResponse, err error) {
 		b.retry()
 		return
 	}
-	b.failures = 0
+	b.failures, b.reported = 0, b.sent
 	wait := fastHeartbeatInterval
 	switch {
 	case b.config.ZooKeeper && b.state < running:
@@ -119,12 +139,17 @@ func (b *Server) heartbeatAnswered(r *wire.BrokerHeartbeatResponse, err error) {
 	if b.state == running {
 		wait = b.config.HeartbeatInterval
 	}
+	if b.urgent {
+		wait, b.urgent = 0, false
+	}
 	b.next.Reset(wait)
 }
 
 func (b *Server) retry() {
 	wait := rpc.Backoff(b.process.Rand(), controllerBackoff, b.config.HeartbeatInterval, b.failures)
-	if b.config.ZooKeeper && b.failures > 0 {
+	if b.config.Switches.HeartbeatTimeout {
+		wait = b.config.HeartbeatInterval
+	} else if b.config.ZooKeeper && b.failures > 0 {
 		wait = b.process.Rand().Between(time.Second, 2*time.Second) // as its client waits between dials
 	}
 	b.next.Reset(wait)

@@ -8,7 +8,6 @@ import (
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/broker/internal/wire/rpc"
 	"github.com/kafkasim/kafkasim/model"
-	"github.com/kafkasim/kafkasim/sim"
 )
 
 // A broker acts on a decision one step after it arrives. The range stands for the
@@ -20,20 +19,12 @@ const (
 
 func (b *Server) step() time.Duration { return b.process.Rand().Between(minStep, maxStep) }
 
-const (
-	metadataFetchTimeout      = 2 * time.Second  // controller.quorum.request.timeout.ms
-	metadataConnectTimeoutMax = 30 * time.Second // socket.connection.setup.timeout.max.ms
-)
-
 // metadataFollower keeps the broker's own copy of the controller's decisions, which is always a little late.
 type metadataFollower struct {
 	image metadata.Image
 	// cache is what clients are told. In ZooKeeper mode it trails the image, since
 	// the controller sends UpdateMetadata only when LeaderAndIsr has been answered.
 	cache *metadata.Image
-	// Under KRaft the broker fetches the metadata log on a channel of its own, which the timer closes if it seems dead.
-	metadataChannel *rpc.Channel
-	metadataOverdue *sim.Timer
 }
 
 func (b *Server) followMetadata() {
@@ -43,42 +34,7 @@ func (b *Server) followMetadata() {
 		return
 	}
 	b.cache = &b.image
-	opts := rpc.BetweenServers
-	opts.ConnectTimeoutMax = metadataConnectTimeoutMax
-	b.metadataChannel = rpc.NewChannel(b.process, b.config.Addresses.Controller, opts)
-	b.metadataOverdue = b.process.NewTimer(b.metadataChannel.Fail)
-	b.fetchMetadata()
-}
-
-// checkMetadataFetch closes the metadata channel if a heartbeat shows it to be dead: the heartbeat
-// failed, or the controller has records that do not arrive. It is called when a heartbeat leaves,
-// with nil, and when the heartbeat ends.
-//
-// Kafka polls the metadata log twice a second, and so finds a dead connection by itself. This
-// check finds it as soon, and costs an idle cluster no events. The next dial takes its own time,
-// so after a network cut a broker may be unfenced long before it has any new metadata.
-func (b *Server) checkMetadataFetch(heartbeat *wire.BrokerHeartbeatResponse, err error) {
-	switch channel := b.metadataChannel; {
-	case channel == nil || channel.InFlight() == 0 || !channel.Connected():
-	case err != nil:
-		channel.Fail()
-	case heartbeat == nil || heartbeat.Latest > b.image.Offset():
-		b.metadataOverdue.NoLaterThan(b.process.Now() + metadataFetchTimeout)
-	default:
-		b.metadataOverdue.Stop()
-	}
-}
-
-// fetchMetadata waits for the next records, however long that takes.
-func (b *Server) fetchMetadata() {
-	rpc.Call(b.metadataChannel, &wire.MetadataFetchRequest{From: b.image.Offset()}, model.Never, func(update *wire.MetadataUpdate, err error) {
-		b.metadataOverdue.Stop()
-		if err != nil {
-			b.process.After(controllerBackoff, b.fetchMetadata)
-			return
-		}
-		b.receiveMetadata(update, b.fetchMetadata)
-	})
+	b.observeQuorum()
 }
 
 func (b *Server) receiveMetadata(update *wire.MetadataUpdate, done func()) {

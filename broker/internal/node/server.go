@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/kafkasim/kafkasim/broker/internal/config"
+	"github.com/kafkasim/kafkasim/broker/internal/metadata"
 	"github.com/kafkasim/kafkasim/broker/internal/node/group"
 	"github.com/kafkasim/kafkasim/broker/internal/node/log"
 	"github.com/kafkasim/kafkasim/broker/internal/node/replica"
@@ -27,6 +28,7 @@ type Server struct {
 
 	lifecycle
 	metadataFollower
+	observer
 	assignments
 	logs         *log.Manager
 	replicas     *replica.Manager
@@ -34,13 +36,16 @@ type Server struct {
 	transactions *transaction.Coordinator
 	verifier     *transaction.Verifier
 
-	producerIDs int64 // handed out by this start
+	producerIDs producerIDs
+	// exit ends the process in good order.
+	exit func(reason string)
 }
 
-// Start runs a broker.
-func Start(p *sim.Process, cfg config.Server, rec *recorder.Recorder) *Server {
-	b := &Server{process: p, config: cfg, recorder: rec, id: cfg.ID}
+// Start runs a broker. When the broker has stopped in good order it calls exit, so that a combined node can stop its controller too.
+func Start(p *sim.Process, cfg config.Server, rec *recorder.Recorder, exit func(reason string)) *Server {
+	b := &Server{process: p, config: cfg, recorder: rec, id: cfg.ID, exit: exit}
 	b.logs = log.NewManager(p, &b.config, &b.image, rec)
+	b.logs.OnFailure = b.directoryFailed
 	b.replicas = replica.NewManager(p, &b.config, &b.image, rec, (*host)(b), b.logs)
 	b.groups = group.NewCoordinator(p, &b.config, &b.image, rec, b.replicas)
 	b.transactions = transaction.NewCoordinator(p, &b.config, &b.image, rec, coordinatorHost{b.replicas, (*host)(b)})
@@ -57,6 +62,9 @@ func (b *Server) Replicas() *replica.Manager {
 	}
 	return b.replicas
 }
+
+// MetadataOffset is for the harness: how much of the metadata log the broker tells its clients of.
+func (b *Server) MetadataOffset() metadata.Offset { return b.cache.Offset() }
 
 func (b *Server) handle(request sim.Message, caller rpc.Caller) {
 	if update, ok := request.(*wire.MetadataUpdate); ok {

@@ -21,8 +21,10 @@ const windDownSteps = 5
 
 func (b *Server) shutDown() {
 	switch {
+	case b.state >= shuttingDown:
 	case b.state < recovered:
-		b.process.Exit("asked to, before its logs were loaded")
+		b.state = closing
+		b.exit("asked to, before its logs were loaded")
 	case b.state == recovered || !b.config.ControlledShutdown:
 		b.close()
 	case b.config.ZooKeeper:
@@ -62,7 +64,7 @@ func (b *Server) close() {
 	}
 	b.state = closing
 	b.replicas.Close()
-	exit := func() { b.process.Exit("it has shut down cleanly") }
+	exit := func() { b.exit("it has shut down cleanly") }
 	b.logs.Close(b.epoch, func() {
 		if !b.config.ZooKeeper || !b.registered {
 			exit()

@@ -1,5 +1,5 @@
 // Package offsetfile keeps committed offsets in one file of a machine's own disk, as
-// ZooKeeper and a simple consumer do. A commit counts only once it is fsynced.
+// a simple consumer does. A commit counts only once it is fsynced.
 package offsetfile
 
 import (

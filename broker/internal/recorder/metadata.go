@@ -4,14 +4,30 @@ import (
 	"slices"
 
 	"github.com/kafkasim/kafkasim/broker/internal/metadata"
+	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/sim"
 )
 
-// MetadataLog takes all the records that are on the controller's disk, and adds the new ones to the facts.
-func (r *Recorder) MetadataLog(p *sim.Process, durable []metadata.Record) {
-	image := r.out.Metadata
-	for _, record := range durable[image.Offset():] {
+// MetadataLog takes all the records that a leader of the quorum knows to be committed, each with the position
+// of its batch, and adds the new ones to the facts.
+func (r *Recorder) MetadataLog(p *sim.Process, committed []metadata.Record, positions []wire.LogPosition) {
+	image, shared := r.out.Metadata, min(len(r.positions), len(positions))
+	for shared > 0 && r.positions[shared-1] != positions[shared-1] {
+		shared--
+	}
+	if shared == len(positions) { // a leader can hear of a commit after its successor has
+		return
+	}
+	if shared < len(r.positions) { // the quorum has lost records, and goes on from an earlier state
+		*image = metadata.Image{}
+		image.Load(r.snapshot)
+		for _, record := range committed[:shared] {
+			image.Apply(record)
+		}
+	}
+	r.positions = append(r.positions[:shared], positions[shared:]...)
+	for _, record := range committed[shared:] {
 		if record.Partition != nil {
 			r.partitionChanged(p, image.Partition(record.Partition.ID), record.Partition)
 		} else if record.Broker != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kafkasim/kafkasim/broker/internal/metadata"
+	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/sim"
 )
@@ -18,7 +19,7 @@ import (
 type Output struct {
 	History *model.History
 	Facts   *model.Facts
-	// Metadata follows the decisions that are on the controller's disk.
+	// Metadata follows the decisions that the quorum has committed.
 	Metadata *metadata.Image
 	// OnProbe, if set, is told of each hit of a probe. It must change no machine.
 	OnProbe func(*sim.Machine, model.Probe, model.PartitionID)
@@ -26,15 +27,17 @@ type Output struct {
 
 // Recorder writes down what happens in one run.
 type Recorder struct {
-	out    *Output
-	groups map[string]int32 // the place in the setup of each group, by its name in the cluster
+	out       *Output
+	groups    map[string]int32 // the place in the setup of each group, by its name in the cluster
+	snapshot  []metadata.Record
+	positions []wire.LogPosition // of the records in out.Metadata
 }
 
 // New returns the recorder of a cluster whose metadata begins with a snapshot. It fills in the parts of out that are nil.
 func New(out *Output, snapshot []metadata.Record) *Recorder {
 	out.History, out.Facts = cmp.Or(out.History, &model.History{}), cmp.Or(out.Facts, &model.Facts{})
 	out.Metadata = cmp.Or(out.Metadata, &metadata.Image{})
-	r := &Recorder{out: out, groups: map[string]int32{}}
+	r := &Recorder{out: out, groups: map[string]int32{}, snapshot: snapshot}
 	out.Metadata.Load(snapshot)
 	r.listNewPartitions()
 	return r
@@ -72,6 +75,12 @@ func (r *Recorder) addStep(at time.Duration, kind model.StepKind, partition mode
 	facts := r.out.Facts
 	facts.Steps = append(facts.Steps, model.ClusterStep{At: at, Kind: kind, Partition: partition, Broker: broker})
 	return &facts.Steps[len(facts.Steps)-1]
+}
+
+// Quorum adds a step of the quorum, dated now.
+func (r *Recorder) Quorum(p *sim.Process, e model.QuorumEvent) {
+	e.At = p.Now()
+	r.out.Facts.Quorum = append(r.out.Facts.Quorum, e)
 }
 
 // Corruption adds a fault's damage to a replica's offsets from first to below end.

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kafkasim/kafkasim/broker/internal/metadata"
 	"github.com/kafkasim/kafkasim/model"
@@ -12,7 +13,7 @@ type RegisterRequest struct {
 	Small
 	Broker      model.BrokerID
 	Incarnation uint64
-	Directory   metadata.DirectoryID
+	Directories []metadata.DirectoryID // those that are online
 	// PreviousEpoch is from the clean shutdown marker, or NoBrokerEpoch without one.
 	PreviousEpoch metadata.BrokerEpoch
 }
@@ -32,6 +33,9 @@ type BrokerHeartbeatRequest struct {
 	Applied      metadata.Offset
 	WantFence    bool // until its logs are recovered; in ZooKeeper mode, to close its session
 	WantShutDown bool
+	// A KRaft broker names its failed directories. In ZooKeeper mode the controller asks which replicas they held.
+	OfflineDirectories []metadata.DirectoryID
+	OfflineReplicas    []model.PartitionID
 }
 
 // BrokerHeartbeatResponse tells a broker its state.
@@ -44,17 +48,24 @@ type BrokerHeartbeatResponse struct {
 	Latest         metadata.Offset // the end of the controller's log
 }
 
-// MetadataFetchRequest reads the metadata log. The controller holds it until there is more.
+// MetadataFetchRequest is a broker's read of the metadata log. The quorum's leader holds it until there is more, or for MaxWait.
 type MetadataFetchRequest struct {
 	Small
-	From metadata.Offset
+	From     metadata.Offset
+	Position LogPosition       // that follows the batch of the last record before From
+	Epoch    model.LeaderEpoch // the latest quorum epoch that the broker knows of
+	MaxWait  time.Duration
 }
 
 // MetadataUpdate is records of the metadata log: the answer to a [MetadataFetchRequest],
 // or in ZooKeeper mode what the controller pushes as LeaderAndIsr and UpdateMetadata.
 type MetadataUpdate struct {
-	From    metadata.Offset
-	Records []metadata.Record
+	// Error is NotLeaderOrFollower, or OffsetOutOfRange if the leader lacks records that the broker has.
+	Error    Error
+	Quorum   QuorumLeader
+	Position LogPosition // that follows the batch of the last of the Records
+	From     metadata.Offset
+	Records  []metadata.Record
 	// Snapshot is what the cluster knew before the log's first record. It is set if From is 0.
 	Snapshot []metadata.Record
 	// Compacted may stand for the first of the Records if From is 0.
@@ -125,18 +136,38 @@ type ISRResult struct {
 	State *metadata.Partition
 }
 
-// AssignReplicasToDirsRequest says that replicas are in the directory with which their broker registered.
+// AssignReplicasToDirsRequest says which log directories a broker has put some replicas in.
 type AssignReplicasToDirsRequest struct {
 	Small
-	Broker     model.BrokerID
-	Epoch      metadata.BrokerEpoch
-	Partitions []model.PartitionID
+	Broker   model.BrokerID
+	Epoch    metadata.BrokerEpoch
+	Replicas []ReplicaDirectory
+}
+
+// ReplicaDirectory is one replica of an [AssignReplicasToDirsRequest].
+type ReplicaDirectory struct {
+	Partition model.PartitionID
+	Directory metadata.DirectoryID
 }
 
 // AssignReplicasToDirsResponse answers an [AssignReplicasToDirsRequest].
 type AssignReplicasToDirsResponse struct {
 	Small
 	Error Error
+}
+
+// AllocateProducerIDsRequest asks for a block of producer ids.
+type AllocateProducerIDsRequest struct {
+	Small
+	Broker model.BrokerID
+	Epoch  metadata.BrokerEpoch
+}
+
+// AllocateProducerIDsResponse grants a block. Blocks count from 1.
+type AllocateProducerIDsResponse struct {
+	Small
+	Error Error
+	Block int64
 }
 
 // ElectLeaderRequest is an operator's call for a preferred election.

@@ -28,6 +28,7 @@ const (
 	InconsistentGroupProtocol    Error = 23
 	UnknownMemberID              Error = 25
 	RebalanceInProgress          Error = 27
+	InvalidTimestamp             Error = 32
 	UnsupportedVersion           Error = 35
 	TopicAlreadyExists           Error = 36
 	NotController                Error = 41
@@ -79,6 +80,7 @@ var errorTable = map[Error]struct {
 	InconsistentGroupProtocol:    {"INCONSISTENT_GROUP_PROTOCOL", false},
 	UnknownMemberID:              {"UNKNOWN_MEMBER_ID", false},
 	RebalanceInProgress:          {"REBALANCE_IN_PROGRESS", false},
+	InvalidTimestamp:             {"INVALID_TIMESTAMP", false},
 	UnsupportedVersion:           {"UNSUPPORTED_VERSION", false},
 	TopicAlreadyExists:           {"TOPIC_ALREADY_EXISTS", false},
 	NotController:                {"NOT_CONTROLLER", true},

@@ -145,6 +145,6 @@ func (an *Analysis) firstFault(verb model.Verb, broker model.BrokerID, from, to 
 // Strikes reports whether a fault struck a broker. model.NoBroker stands for any broker.
 func Strikes(f *model.AppliedFault, broker model.BrokerID) bool {
 	return slices.ContainsFunc(f.Struck, func(t model.Target) bool {
-		return t.Kind == model.TargetBroker && (broker == model.NoBroker || t.Index == int(broker))
+		return index.MachineOf(t).Kind == model.TargetBroker && (broker == model.NoBroker || t.Index == int(broker))
 	})
 }

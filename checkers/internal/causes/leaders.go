@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -279,7 +280,7 @@ func (l *Leaders) Committed(r Placement, lacking *model.ClusterEvent) bool {
 // StruckBy returns the brokers that a fault struck, of those that ever had a replica.
 func (l *Leaders) StruckBy(f *model.AppliedFault) (brokers []model.BrokerID) {
 	for _, t := range f.Struck {
-		if id := model.BrokerID(t.Index); t.Kind == model.TargetBroker && l.Replicas[id] != nil {
+		if id := model.BrokerID(t.Index); index.MachineOf(t).Kind == model.TargetBroker && l.Replicas[id] != nil {
 			brokers = append(brokers, id)
 		}
 	}

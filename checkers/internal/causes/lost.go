@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/finding"
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -196,7 +197,13 @@ func (an *Analysis) whyRemoved(l *Leaders, r Placement, held, next *model.Cluste
 
 // Damage returns the fault that took a record from a replica between one of its events and its next start.
 func (an *Analysis) Damage(r Placement, held *model.ClusterEvent, reloaded time.Duration) (model.Cause, *model.AppliedFault) {
-	wipe := an.firstFault(model.Wipe, held.Broker, held.At, reloaded)
+	var opened time.Duration
+	for _, e := range an.LeadersOf(held.Partition).Replicas[held.Broker] {
+		if e.Kind == model.EventLoaded && e.At <= held.At {
+			opened = e.At
+		}
+	}
+	wipe := an.Run.Wipe(index.BrokerTarget(held.Broker), held.Disk, opened, held.At, reloaded)
 	power := an.firstFault(model.PowerLoss, held.Broker, held.At, reloaded)
 	corrupt := an.firstFault(model.Corrupt, held.Broker, 0, reloaded)
 	switch {

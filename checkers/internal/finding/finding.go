@@ -15,13 +15,16 @@ const NoClient int32 = -1
 // NoRecord is the record of a breach that concerns none.
 const NoRecord model.RecordID = -1
 
+// MetadataLog stands in the place of a partition for the quorum's log.
+const MetadataLog model.PartitionID = -2
+
 // maxExamples is how many records and offsets a finding keeps as proof.
 const maxExamples = 5
 
 // Key says which guarantee was broken, where, and for whom.
 type Key struct {
 	Kind      model.AnomalyKind
-	Partition model.PartitionID // or model.NoPartition
+	Partition model.PartitionID // or model.NoPartition, or MetadataLog
 	Producer  int32             // or NoClient
 	Group     int32             // or NoClient
 }
@@ -68,6 +71,8 @@ type Breach struct {
 	At    time.Duration
 	Op    *model.ConsumerOp   // forgotten-commit and stale-commit
 	Event *model.ClusterEvent // leader-behind and committed-truncated
+	// Wipe is, for a breach of the metadata log, the fault by which a voter forgot what would have prevented it.
+	Wipe *model.AppliedFault
 }
 
 // Finding is every breach under one key. A finding is severe if any of its breaches is.

@@ -10,8 +10,9 @@ import (
 // Run is a setup and its history, with the history's ids known to be in range.
 // The exception is the record of an entry or a processing, which may be damaged.
 type Run struct {
-	Setup   *model.Setup
-	History *model.History
+	// Setup is the [Weakest] form of Given.
+	Setup, Given *model.Setup
+	History      *model.History
 	// TopicOf is the index in Setup.Topics of each of the setup's own partitions.
 	TopicOf []int
 	// The indexes of the history's lists, by partition.
@@ -27,7 +28,7 @@ type Run struct {
 
 // New indexes a history, or says how it is malformed.
 func New(setup *model.Setup, history *model.History) (*Run, error) {
-	r := &Run{Setup: setup, History: history}
+	r := &Run{Setup: Weakest(setup), Given: setup, History: history}
 	for t := range setup.Topics {
 		for range setup.Topics[t].Assignment {
 			r.TopicOf = append(r.TopicOf, t)
@@ -61,9 +62,11 @@ func (r *Run) Config(p model.PartitionID) *model.TopicConfig {
 	return &r.Setup.Topics[r.TopicOf[p]].Config
 }
 
+const offsetsTopic, transactionTopic = "__consumer_offsets", "__transaction_state"
+
 // InternalConfig returns the settings of a partition of one of Kafka's own topics.
 func InternalConfig(setup *model.Setup, p *model.Partition) *model.TopicConfig {
-	if p.Topic == "__transaction_state" {
+	if p.Topic == transactionTopic {
 		return &setup.TransactionTopic
 	}
 	return &setup.OffsetsTopic

@@ -20,6 +20,11 @@ func (r *Run) ValidateSteps(facts *model.Facts) error {
 	}); err != nil {
 		return err
 	}
+	if err := each("quorum event", facts.Quorum, func(e *model.QuorumEvent) bool {
+		return e.End >= 0 && (e.Kind == model.MetadataRead || within(e.Voter-1, max(len(r.Setup.Voters), 1)) && within(e.Vote, max(len(r.Setup.Voters), 1)+1))
+	}); err != nil {
+		return err
+	}
 	return each("member event", facts.MemberEvents, func(e *model.MemberEvent) bool {
 		return within(e.Group, len(r.Setup.Groups)) && within(e.Member-1, r.Setup.Groups[e.Group].Members)
 	})

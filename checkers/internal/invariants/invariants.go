@@ -25,7 +25,8 @@ type checker struct {
 
 	partitions     []partition
 	brokers        []broker      // from broker 1
-	longWait       time.Duration // replica.lag.time.max.ms
+	longWait       time.Duration // the least replica.lag.time.max.ms
+	capsMinISR     bool          // some broker lowers min.insync.replicas to the number of replicas
 	lastBrokerStep time.Duration
 	appends        int // how many of facts.Appends have been replayed
 	attempts       []attempt
@@ -38,18 +39,28 @@ type checker struct {
 // Their brokers are checked only up to that fault, since damaged bytes can claim any offset. It also returns the
 // partitions that lost committed records, and that a group may use. Some checks of groups need a log that has only grown.
 // unstable reports whether the settings and the load can keep a broker from the controller with no fault at all.
-func Check(run *index.Run, facts *model.Facts, unstable func() bool, found *finding.Set) (corrupted, rewritten []model.PartitionID) {
+// If until is not model.Never, only the steps before it are checked, and no client.
+func Check(run *index.Run, facts *model.Facts, until time.Duration, unstable func() bool, found *finding.Set) (corrupted, rewritten []model.PartitionID) {
 	c := &checker{
 		run: run, facts: facts, found: found, switches: &run.Setup.Release.Protocol,
 		partitions: make([]partition, len(run.History.Partitions)), brokers: make([]broker, run.Setup.Brokers),
 		attempts: make([]attempt, len(run.History.Attempts)), groups: make([]group, len(run.Setup.Groups)), unstable: unstable,
-		longWait: run.Setup.Broker.ReplicaLagTimeMax,
+		longWait: run.Setup.Broker.ReplicaLagTimeMax, capsMinISR: run.Given.Release.Protocol.EffectiveMinISR,
 	}
 	for i := range c.partitions {
 		c.partitions[i] = partition{id: model.PartitionID(i), config: run.Config(model.PartitionID(i))}
 	}
+	for _, node := range run.Given.Nodes {
+		c.capsMinISR = c.capsMinISR || node.Release.Protocol.EffectiveMinISR
+	}
 	for i := range facts.Steps {
+		if facts.Steps[i].At >= until {
+			break
+		}
 		c.replay(&facts.Steps[i])
+	}
+	if until != model.Never {
+		return nil, nil
 	}
 	c.checkAcknowledgements()
 	c.checkProducers()

@@ -19,7 +19,7 @@ func (c *checker) checkLag(p *partition) {
 }
 
 func (c *checker) checkLongWait(p *partition, leader *replica) {
-	lag := c.run.Setup.Broker.ReplicaLagTimeMax
+	lag := c.run.Given.Node(leader.broker).Broker.ReplicaLagTimeMax
 	d := p.latest()
 	// Before 0.9 a follower that keeps fetching stays in sync, unless it is many messages behind.
 	if d == nil || d.Leader != leader.broker || d.Epoch != leader.epoch || c.switches.LagInMessages {
@@ -44,5 +44,5 @@ func (c *checker) checkLongWait(p *partition, leader *replica) {
 // reachesController reports whether nothing can have held up a broker's requests to the controller so far. A request
 // on a dead connection waits long after the fault has ended.
 func (c *checker) reachesController(id model.BrokerID) bool {
-	return c.run.LastFault(index.BrokerTarget(id), 0, c.now) == nil && c.run.LastFault(model.Target{Kind: model.TargetController}, 0, c.now) == nil && !c.unstable()
+	return c.run.LastFault(index.BrokerTarget(id), 0, c.now) == nil && c.run.LastVoterFault(0, c.now) == nil && !c.unstable()
 }

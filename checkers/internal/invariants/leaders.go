@@ -21,7 +21,7 @@ type attempt struct {
 
 // minISR is the least ISR with which a partition takes acks=all.
 func (c *checker) minISR(p *partition, d *model.Decision) int {
-	if c.switches.EffectiveMinISR {
+	if c.capsMinISR {
 		return min(p.config.MinInsyncReplicas, len(d.Replicas))
 	}
 	return p.config.MinInsyncReplicas

@@ -44,7 +44,7 @@ func (c *checker) event(e *model.ClusterEvent) {
 
 func (c *checker) loaded(p *partition, r *replica, e *model.ClusterEvent) {
 	if r.closed != nil {
-		c.checkRecovery(p, r.closed, e)
+		c.checkRecovery(p, r, e)
 		c.checkCheckpoint(p, r, e)
 	}
 	// A broker does not sync what it finds in the page cache, so flush.messages promises nothing for that.
@@ -60,9 +60,9 @@ func (c *checker) loaded(p *partition, r *replica, e *model.ClusterEvent) {
 
 // checkRecovery checks that a replica starts with all that was left on its machine. A power loss
 // can take only what the simulated disk had not made durable, and nothing else takes anything.
-func (c *checker) checkRecovery(p *partition, closed, loaded *model.ClusterEvent) {
-	target := index.BrokerTarget(loaded.Broker)
-	if c.run.LastFault(target, closed.At, loaded.At, model.Wipe) != nil || c.wasUnassigned(p, closed) {
+func (c *checker) checkRecovery(p *partition, r *replica, loaded *model.ClusterEvent) {
+	target, closed := index.BrokerTarget(loaded.Broker), r.closed
+	if c.run.Wipe(target, closed.Disk, r.loadedAt, closed.At, loaded.At) != nil || c.wasUnassigned(p, closed) {
 		return
 	}
 	end, what := closed.LogEnd, "no power was lost"
@@ -96,7 +96,8 @@ func (c *checker) checkCleanShutdown(p *partition, id model.BrokerID) {
 
 // checkCheckpoint checks that a replica starts with its high watermark after a clean shutdown. A follower without leader epochs cuts its log there.
 func (c *checker) checkCheckpoint(p *partition, r *replica, loaded *model.ClusterEvent) {
-	if r.closedCleanly && loaded.HighWatermark < min(r.closed.HighWatermark, loaded.LogEnd) && !c.crashedSince(r.broker, r.closed.At) && !c.wasUnassigned(p, r.closed) {
+	if r.closedCleanly && loaded.HighWatermark < min(r.closed.HighWatermark, loaded.LogEnd) && !c.crashedSince(r.broker, r.closed.At) &&
+		c.run.Wipe(index.BrokerTarget(r.broker), r.closed.Disk, r.loadedAt, r.closed.At, loaded.At) == nil && !c.wasUnassigned(p, r.closed) {
 		c.report(model.AnomalyRecoveryLoss, p, loaded.HighWatermark, "broker %d started with high watermark %d, although it had shut down cleanly with %d",
 			r.broker, loaded.HighWatermark, r.closed.HighWatermark)
 	}

@@ -1,4 +1,4 @@
-// Package metrics measures the price of a run: latency, time without writes, and elections.
+// Package metrics measures the price of a run: latency, time without writes or reads, and elections.
 package metrics
 
 import (
@@ -9,9 +9,9 @@ import (
 	"github.com/kafkasim/kafkasim/model"
 )
 
-// Measure returns the metrics that a history and its facts, which may be nil, hold.
+// Measure returns the metrics that a history and its facts, which may be nil, hold, and the outages behind them.
 // It reorders endToEnd.
-func Measure(run *index.Run, facts *model.Facts, endToEnd []time.Duration) model.Metrics {
+func Measure(run *index.Run, facts *model.Facts, endToEnd []time.Duration) (model.Metrics, []model.Outage) {
 	h := run.History
 	var m model.Metrics
 	m.EndToEndP50, m.EndToEndP99 = percentile(endToEnd, 50), percentile(endToEnd, 99)
@@ -24,7 +24,10 @@ func Measure(run *index.Run, facts *model.Facts, endToEnd []time.Duration) model
 	}
 	m.AckP50, m.AckP99 = percentile(scratch, 50), percentile(scratch, 99)
 
-	measureGaps(run, &m, len(scratch) == len(h.Sends), scratch[:0])
+	o := &outages{run: run}
+	o.findLeaderless(facts)
+	o.measureWrites(&m, len(scratch) == len(h.Sends), scratch[:0])
+	m.WithoutReads = micros(o.measureReads())
 	for i := range h.Transactions {
 		switch h.Transactions[i].Outcome {
 		case model.Acked:
@@ -41,7 +44,7 @@ func Measure(run *index.Run, facts *model.Facts, endToEnd []time.Duration) model
 			}
 		}
 	}
-	return m
+	return m, o.all
 }
 
 func micros(d time.Duration) model.Micros { return model.Micros(d.Microseconds()) }

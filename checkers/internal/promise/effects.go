@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -48,24 +49,36 @@ type faultEffects struct {
 	actions map[model.TopicPartition][]*model.AppliedFault
 	// cutsClients says that a fault named clients as the other end of its links.
 	cutsClients bool
+	lasting     bool // some fault never ended
+	// failover is how long the brokers can go without a controller when one of several voters is struck.
+	failover time.Duration
+	combined bool // some broker is a voter
 }
 
-func newFaultEffects(faults []model.AppliedFault) faultEffects {
+func newFaultEffects(setup *model.Setup, faults []model.AppliedFault) faultEffects {
 	e := faultEffects{machines: map[model.Target]machine{}, actions: map[model.TopicPartition][]*model.AppliedFault{}}
+	voters := setup.VoterTargets()
+	if q := &setup.Broker.Quorum; len(voters) > 1 {
+		e.failover = 2 * min(q.FetchTimeout+q.ElectionTimeout+q.RequestTimeout, time.Hour)
+	}
+	e.combined = voters[0].Kind == model.TargetBroker
 	for i := range faults {
 		f := &faults[i]
+		e.lasting = e.lasting || index.Lasting(f)
 		e.cutsClients = e.cutsClients || len(f.Struck) > 0 && slices.ContainsFunc(f.From, isClient)
 		for _, target := range f.Struck {
+			if target = index.MachineOf(target); slices.Contains(voters, target) {
+				e.add(model.Target{Kind: model.TargetController}, f)
+			}
 			switch target.Kind {
 			case model.TargetPartition:
 				tp := model.TopicPartition{Topic: target.Name, Partition: int32(target.Index)}
 				e.actions[tp] = append(e.actions[tp], f)
 			case model.TargetProducer, model.TargetConsumer:
 				e.add(model.Target{Kind: target.Kind, Name: target.Name}, f)
-			case model.TargetBroker:
-				e.add(model.Target{Kind: target.Kind, Index: target.Index}, f)
+			case model.TargetBroker, model.TargetVoter:
+				e.add(target, f)
 			default:
-				e.add(model.Target{Kind: target.Kind}, f)
 			}
 		}
 	}
@@ -88,14 +101,19 @@ func isClient(t model.Target) bool {
 	return t.Kind == model.TargetProducer || t.Kind == model.TargetConsumer || t.Kind == model.TargetClients
 }
 
-func isController(t model.Target) bool { return t.Kind == model.TargetController }
+// mayBeVoter reports whether the far end of a link can stand for a voter.
+func (e faultEffects) mayBeVoter(t model.Target) bool {
+	return slices.Contains([]model.TargetKind{model.TargetController, model.TargetVoter, model.TargetVoters, model.TargetRack}, t.Kind) || e.combined && !isClient(t)
+}
 
 func (e faultEffects) add(who model.Target, f *model.AppliedFault) {
 	m := e.machines[who]
 	if m.faults == 0 || f.At < m.first {
 		m.first = f.At
 	}
-	m.faults++
+	if m.faults++; who.Kind == model.TargetController {
+		m.silence += e.failover
+	}
 	switch f.Verb {
 	case model.Stop:
 		if life := f.At - m.upAt; m.downs > 0 && (!m.stoppedAgain || life < m.shortestLife) {
@@ -104,7 +122,7 @@ func (e faultEffects) add(who model.Target, f *model.AppliedFault) {
 		m.downs, m.upAt = m.downs+1, f.At+length(f)
 	case model.Kill, model.PowerLoss, model.Wipe, model.DiskFull, model.DiskError:
 		m.crash(f)
-		if isController(who) && f.Verb != model.Kill {
+		if who.Kind == model.TargetController && f.Verb != model.Kill {
 			// A restarted controller renews every session, but brokers that got no
 			// reset may still be waiting on the old connection.
 			m.silence += length(f)
@@ -116,9 +134,9 @@ func (e faultEffects) add(who model.Target, f *model.AppliedFault) {
 	case model.ClockJump:
 		m.stalls++ // a leader judges lag by its wall clock
 	case model.Pause, model.Isolate, model.Hold:
-		m.stall(who, f, length(f))
+		e.stall(&m, who, f, length(f))
 	case model.Slow, model.SlowDisk:
-		m.stall(who, f, slowRounds*f.By)
+		e.stall(&m, who, f, slowRounds*f.By)
 	case model.ElectPreferred, model.Reassign:
 	}
 	e.machines[who] = m
@@ -141,7 +159,7 @@ func length(f *model.AppliedFault) time.Duration {
 	return min(max(f.Ended-f.At, f.For), month)
 }
 
-// crash notes an unclean end. A broker halts when its only log directory fails.
+// crash notes an unclean end. A broker halts when its only log directory fails, and is restarted when one of several has been mended.
 func (m *machine) crash(f *model.AppliedFault) {
 	m.downs++
 	m.crashed, m.upAt = true, f.At+length(f)
@@ -150,7 +168,9 @@ func (m *machine) crash(f *model.AppliedFault) {
 		m.keptSomePages = m.keptSomePages || f.Pages != model.PagesNone
 		m.lostPower, m.unsynced, m.lastLoss = true, m.unsynced || m.diedWriting, max(m.lastLoss, f.At)
 	case model.Wipe:
-		m.wiped, m.lastLoss = true, max(m.lastLoss, f.At)
+		if m.wiped, m.lastLoss = true, max(m.lastLoss, f.At); f.Target.Kind == model.TargetDisk {
+			m.diedWriting, m.lastLoss = true, max(m.lastLoss, f.At+length(f))
+		}
 	case model.DiskError:
 		m.failedSync, m.diedWriting, m.lastLoss = true, true, max(m.lastLoss, f.At+length(f))
 	default:
@@ -158,13 +178,13 @@ func (m *machine) crash(f *model.AppliedFault) {
 	}
 }
 
-func (m *machine) stall(who model.Target, f *model.AppliedFault, silence time.Duration) {
+func (e faultEffects) stall(m *machine, who model.Target, f *model.AppliedFault, silence time.Duration) {
 	m.delayed = true
 	if len(f.From) > 0 && !slices.ContainsFunc(f.From, func(t model.Target) bool { return !isClient(t) }) {
 		return
 	}
 	m.stalls++
-	if len(f.From) == 0 || isController(who) || slices.ContainsFunc(f.From, isController) {
+	if len(f.From) == 0 || who.Kind == model.TargetController || slices.ContainsFunc(f.From, e.mayBeVoter) {
 		m.silence += silence
 	}
 }

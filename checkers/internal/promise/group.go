@@ -213,8 +213,7 @@ func (g group) stuck() string {
 	if g.offsets == nil {
 		return reason
 	}
-	refused := !g.promise.setup.Release.Protocol.EffectiveMinISR && g.offsets.config.MinInsyncReplicas > g.offsets.fewestReplicas
-	return cmp.Or(reason, g.offsets.stuck(), when(refused, "__consumer_offsets has fewer replicas than min.insync.replicas"))
+	return cmp.Or(reason, g.offsets.stuck())
 }
 
 // records returns about how many records the group has to process.

@@ -15,6 +15,8 @@ const (
 	mostReading = time.Hour
 	// leastSettling is a little less than the time that any healed cluster gets to settle.
 	leastSettling = 14 * time.Minute
+	// quorumFetchWait is how long the quorum's leader holds a fetch.
+	quorumFetchWait = 500 * time.Millisecond
 	// recordOverhead is more than the bytes that a record, sent singly, adds to its value.
 	recordOverhead = 200
 	// mostCopies is more than retries and commits multiply a workload by.
@@ -35,6 +37,7 @@ type limits struct {
 
 func newLimits(setup *model.Setup, faults []model.AppliedFault, settled time.Duration) limits {
 	network, disk, broker := &setup.Hardware.Network, &setup.Hardware.Disk, &setup.Broker
+	quorum := &broker.Quorum
 	variable := network.Jitter + network.Handling + disk.Fsync
 	l := limits{
 		typical: 4 * (network.Latency + variable),
@@ -59,6 +62,12 @@ func newLimits(setup *model.Setup, faults []model.AppliedFault, settled time.Dur
 	switch {
 	case broker.SessionTimeout <= broker.HeartbeatInterval+l.slowest:
 		l.unstable = "the brokers' session timeout is within reach of a slow heartbeat"
+	case len(setup.Voters) > 1 && (min(quorum.FetchTimeout, quorum.RequestTimeout) <= quorumFetchWait+l.slowest || quorum.ElectionTimeout <= l.slowest):
+		l.unstable = "the quorum's timeouts are within reach of a slow exchange"
+	case setup.Release.Protocol.HeartbeatTimeout && broker.HeartbeatInterval <= l.slowest:
+		l.unstable = "broker.heartbeat.interval.ms, which is also a heartbeat's timeout, is within reach of a slow heartbeat"
+	case setup.Metadata == model.KRaft && broker.RegistrationTimeout > 0 && broker.RegistrationTimeout <= l.slowest:
+		l.unstable = "initial.broker.registration.timeout.ms is within reach of a slow request"
 	case bytes > min(network.Bandwidth, disk.Bandwidth):
 		l.unstable = "the workload can saturate the network or the disks"
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -15,6 +16,7 @@ type partition struct {
 	promise *Promise
 	topic   int
 	config  *model.TopicConfig
+	of      *model.Partition
 	// replicas is every broker that ever held the partition. The first is the partition's first leader.
 	replicas       []replica
 	fewestReplicas int // the fewest replicas that the partition was ever assigned
@@ -34,7 +36,7 @@ type replica struct {
 func (p *Promise) newPartition(of *model.Partition, topic int, config *model.TopicConfig) partition {
 	actions := p.effects.actions[of.TopicPartition]
 	part := partition{
-		promise: p, topic: topic, config: config,
+		promise: p, topic: topic, config: config, of: of,
 		fewestReplicas: len(of.Replicas), actions: len(actions), controller: p.effects.controller(),
 	}
 	brokers := slices.Clone(of.Replicas)
@@ -122,6 +124,11 @@ func (part *partition) zombie() bool {
 // minISR is the effective min.insync.replicas.
 func (part *partition) minISR() int { return min(part.config.MinInsyncReplicas, part.fewestReplicas) }
 
+// refusesAll reports whether a leader may never have enough replicas for acks=all.
+func (part *partition) refusesAll() bool {
+	return !part.promise.setup.Release.Protocol.EffectiveMinISR && index.HighestMinISR(part.promise.given, part.of) > part.fewestReplicas
+}
+
 // corruption is why the partition's bytes may be wrong.
 func (part *partition) corruption() string {
 	return when(part.some(func(r replica) bool { return r.corrupted }),
@@ -177,6 +184,10 @@ func (part *partition) stuck() string {
 		because(part.truncationFlaws(), "and a follower that has diverged may never fetch again"),
 		because(part.gap(), "so nobody may get past a gap at the log's end until the next write"),
 		part.awaitsElection(),
+		when(part.promise.effects.lasting, LastingFault.Reason),
+		part.promise.quorumLoss(),
+		when(index.NeverCreated(part.promise.setup, part.of), NeverCreated.Reason),
+		when(part.topic == internalTopic && part.refusesAll(), TooFewReplicas.Reason),
 		limits.unstable,
 		limits.lagging,
 	)

@@ -55,6 +55,7 @@ func (p producer) loss(part *partition) string {
 		return cmp.Or(
 			when(dropped, "acks=0 counts a record as sent once it is written to the socket, and a connection or a leader could fail"),
 			when(tooLarge, "acks=0 hears of no refusal, and a batch could exceed max.message.bytes"),
+			when(part.config.TimestampBeforeMax != model.Never, "acks=0 hears of no refusal, and a record could be older than message.timestamp.before.max.ms"),
 			when(part.config.Compact && p.Keys == 0, "acks=0 hears of no refusal, and a compacted topic refuses records without keys"),
 		)
 	case model.AcksLeader:

@@ -18,11 +18,11 @@ import (
 
 // Promise is the guarantees of one run.
 type Promise struct {
-	setup      *model.Setup
-	limits     limits
-	effects    faultEffects
-	partitions []partition
-	topics     []topic
+	setup, given *model.Setup // setup is the weakest form of given
+	limits       limits
+	effects      faultEffects
+	partitions   []partition
+	topics       []topic
 	// offsets is the partition of __consumer_offsets that each group uses, or nil.
 	offsets []*partition
 	// coordinators is the partitions of __transaction_state that each producer uses.
@@ -39,12 +39,13 @@ type topic struct {
 }
 
 // New works out the promise. It is a pure function of its arguments. The final reads began at the instant settled.
-func New(setup *model.Setup, partitions []model.Partition, faults []model.AppliedFault, settled time.Duration) *Promise {
-	limits, effects := newLimits(setup, faults, settled), newFaultEffects(faults)
+func New(given *model.Setup, partitions []model.Partition, faults []model.AppliedFault, settled time.Duration) *Promise {
+	setup := index.Weakest(given)
+	limits, effects := newLimits(setup, faults, settled), newFaultEffects(setup, faults)
 	for {
 		// A broker that halts because of one partition takes its other replicas down too, which can make more
 		// brokers halt. So the promise is derived again until no further broker halts.
-		p, more := derive(setup, partitions, limits, effects), false
+		p, more := derive(setup, given, partitions, limits, effects), false
 		for i := range p.partitions {
 			if part := &p.partitions[i]; part.followerExits() {
 				for _, r := range part.replicas {
@@ -58,9 +59,10 @@ func New(setup *model.Setup, partitions []model.Partition, faults []model.Applie
 	}
 }
 
-func derive(setup *model.Setup, partitions []model.Partition, limits limits, effects faultEffects) *Promise {
+func derive(setup, given *model.Setup, partitions []model.Partition, limits limits, effects faultEffects) *Promise {
 	p := &Promise{
 		setup:        setup,
+		given:        given,
 		limits:       limits,
 		effects:      effects,
 		partitions:   make([]partition, len(partitions)),
@@ -99,6 +101,19 @@ func derive(setup *model.Setup, partitions []model.Partition, limits limits, eff
 // Permits returns why Kafka allows an anomaly, or "" if it breaks the promise.
 // severe is [finding.Breach.Severe].
 func (p *Promise) Permits(key finding.Key, severe bool) string {
+	if key.Partition == finding.MetadataLog {
+		return p.permitsOfQuorum(key.Kind)
+	}
+	return cmp.Or(p.permits(key, severe), when(!OfOneStep(key.Kind), p.metadataLoss()))
+}
+
+// OfOneStep reports whether a kind of anomaly is a wrong step of the protocol, which nothing permits.
+func OfOneStep(kind model.AnomalyKind) bool {
+	kinds := model.AnomalyKinds()
+	return slices.Index(kinds, kind) >= slices.Index(kinds, model.AnomalyEarlyAck)
+}
+
+func (p *Promise) permits(key finding.Key, severe bool) string {
 	if key.Kind == model.AnomalyDoesNotRecover {
 		return p.doesNotRecover(key)
 	}
@@ -150,7 +165,7 @@ func (p *Promise) doesNotRecover(key finding.Key) string {
 	case key.Partition != model.NoPartition:
 		return p.unsettled(&p.partitions[key.Partition])
 	}
-	return p.limits.unstable
+	return cmp.Or(p.limits.unstable, p.quorumLoss())
 }
 
 // anyProducer returns the first reason that a rule gives for a producer of the partition.

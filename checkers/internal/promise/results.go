@@ -51,9 +51,8 @@ func (p producer) fails() string {
 
 // refused is why an output may fail every time.
 func (p producer) refused() string {
-	effective := p.promise.setup.Release.Protocol.EffectiveMinISR
 	return firstOf(p.partitions(), func(part *partition) string {
-		tooFew := p.Config.Acks == model.AcksAll && !effective && part.config.MinInsyncReplicas > part.fewestReplicas
+		tooFew := p.Config.Acks == model.AcksAll && part.refusesAll()
 		tooLarge := p.Size+recordOverhead > min(part.config.MaxMessageBytes, part.config.SegmentBytes, p.Config.MaxRequestSize)
 		return cmp.Or(
 			when(tooFew, "the output's topic has fewer replicas than min.insync.replicas"),
@@ -68,7 +67,7 @@ func (g group) blocked() string {
 		slow := p.transactional() && exceeds(min(int64(g.Config.MaxPollRecords), g.records()), g.Processing,
 			p.Config.TransactionTimeout-g.promise.limits.slowest)
 		return cmp.Or(
-			g.promise.topics[p.Topic].stuck, p.refused(), g.offsetsHang(),
+			g.promise.topics[p.Topic].stuck, p.refused(), g.offsetsHang(), firstOf(p.coordinators, (*partition).stuck),
 			when(slow, "processing one poll's records can outlast transaction.timeout.ms"),
 		)
 	})

@@ -23,6 +23,8 @@ var (
 	StaleCheckpoint = Rule{"stale-checkpoint", "a truncation is not fsynced, so a power loss can bring back a cut tail under a later high watermark checkpoint"}
 	Corruption      = Rule{"corruption", "a replica was corrupted at rest, which Kafka does not repair, and a batch's CRC does not cover its offset"}
 
+	EmptyVoter = Rule{"empty-voter", "a voter came back with an empty disk, and helped to elect a leader that lacked committed metadata"}
+
 	KIP101    = Rule{"kip-101", "in this release a follower truncates to its own high watermark (KIP-101)"}
 	KIP279    = Rule{"kip-279", "in this release a follower can miss a divergence after quick changes of leader (KIP-279)"}
 	KIP320    = Rule{"kip-320", "in this release a follower that missed an election can fetch without truncating (KIP-320)"}
@@ -77,6 +79,9 @@ var (
 	StillAdvancing     = Rule{"still-advancing", "the run reached its limit while this was still advancing, so it is slow and not known to be stuck"}
 	BrokerHalts        = Rule{"broker-halts", "in this release a broker halts if one of its followers is ahead of its leader"}
 	AwaitsElection     = Rule{"kip-858", "a replica on a new disk cannot lead until the next election (KIP-858), and the controller holds none by itself in time"}
+	LastingFault       = Rule{"lasting-fault", "a fault that never ends has taken away what this needs"}
+	NoQuorum           = Rule{"no-quorum", "a majority of the voters is gone for good, so no leader is elected and no ISR changes"}
+	NeverCreated       = Rule{"never-created", "an internal topic wants more replicas than there are brokers, so it is never created"}
 	TooFewReplicas     = Rule{"too-few-replicas", "the partition has fewer replicas than min.insync.replicas, so it takes no commit or marker"}
 	TightTimeouts      = Rule{"tight-timeouts", "a timeout is within reach of a slow exchange, so the same failure comes again and again"}
 	NoResetPolicy      = Rule{"no-reset-policy", "with auto.offset.reset=none a member stops when it has no valid offset"}

@@ -4,6 +4,7 @@
 package records
 
 import (
+	"slices"
 	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/finding"
@@ -50,11 +51,12 @@ type received struct {
 
 // Audit is the fate of every record of a run.
 type Audit struct {
-	run       *index.Run
-	found     *finding.Set
-	counts    *model.Counts
-	records   []record
-	clockSkew time.Duration
+	run         *index.Run
+	found       *finding.Set
+	counts      *model.Counts
+	records     []record
+	clockSkew   time.Duration
+	unrecovered map[model.PartitionID]bool // once needed
 	// readButMissing is the records that a consumer received and that are in no final read.
 	readButMissing []received
 	// Presumed is, by partition, the records taken to be cleaned away, where acks=0 leaves that in doubt.
@@ -137,10 +139,24 @@ func (a *Audit) checkStayed(id model.RecordID, send *model.Send) {
 		detail = "records of committed transactions are aborted in the log"
 	} else if send.Partition != model.NoPartition && a.run.Final(send.Partition) == nil {
 		kind, count, detail = model.AnomalyUnavailable, &a.counts.Unavailable, "the partition never served the final read"
+	} else if a.heldBack(send) {
+		kind, count, detail = model.AnomalyUnavailable, &a.counts.Unavailable, "a fault that never ends keeps the high watermark below acknowledged records"
 	}
 	*count++
 	a.found.Add(finding.OfProducer(kind, send.Partition, send.Producer),
 		finding.Breach{Record: id, Offset: send.Offset, Detail: detail, Severe: kind == model.AnomalyLostWrite && !send.Presumed})
+}
+
+// heldBack reports whether a record may lie above the high watermark of a partition that cannot recover from a lasting fault.
+func (a *Audit) heldBack(send *model.Send) bool {
+	if a.unrecovered == nil {
+		a.unrecovered = map[model.PartitionID]bool{}
+		lasting := slices.ContainsFunc(a.run.History.Faults, func(f model.AppliedFault) bool { return index.Lasting(&f) })
+		for _, s := range a.run.History.Unsettled {
+			a.unrecovered[s.Partition] = a.unrecovered[s.Partition] || lasting && s.Group == finding.NoClient && s.Partition != model.NoPartition
+		}
+	}
+	return a.unrecovered[send.Partition] && (send.Offset == model.NoOffset || send.Offset >= a.run.Final(send.Partition).LogEnd)
 }
 
 // pastFinalRead reports whether a record came too late for the final read to judge. That

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/causes"
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -50,7 +51,7 @@ func (w *writer) tellLoss() {
 			return 3
 		case causes.Strikes(f, first.Request.Broker) || causes.Strikes(f, w.LackingLeader.Broker):
 			return 2
-		case len(l.StruckBy(f)) > 0 || f.Struck[0].Kind == model.TargetController:
+		case len(l.StruckBy(f)) > 0 || slices.ContainsFunc(w.Run.Setup.VoterTargets(), func(voter model.Target) bool { return index.Strikes(f, voter) }):
 			return 1
 		}
 		return 0

@@ -214,7 +214,7 @@ func (j *Judge) overtaken(config *model.ProducerConfig, id model.RecordID, ahead
 		// acks=0 no request is answered, so only a fault or a full socket shows that the producer gave a connection up.
 		fault := j.failedBy(behind.Request, behind.At)
 		if fault == nil && !j.switches.AlterPartition { // appends wait while a leader writes its ISR to ZooKeeper
-			fault = j.run.LastFault(model.Target{Kind: model.TargetController}, behind.Request.Invoked, behind.At)
+			fault = j.run.LastVoterFault(behind.Request.Invoked, behind.At)
 		}
 		closed := ahead.Request.Invoked-behind.Request.Invoked >= config.RequestTimeout
 		gaveUp := behind.Request.Returned == model.Never && (config.Acks != model.AcksNone || fault != nil || closed)

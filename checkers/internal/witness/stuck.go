@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -38,6 +39,9 @@ func (j *Judge) stuckFor(p model.PartitionID, stable bool) excuse {
 	if p == model.NoPartition {
 		return excuse{}
 	}
+	if index.NeverCreated(j.run.Setup, &j.run.History.Partitions[p]) {
+		return excuse{Rule: promise.NeverCreated}
+	}
 	l := j.log(p)
 	e, known := l.stuck[stable]
 	if !known {
@@ -60,7 +64,7 @@ func (j *Judge) whyStuck(p model.PartitionID, stable bool) excuse {
 	}
 	// The last stable offset is never below the log start, so retention can hide an open transaction.
 	open := stable && leader != nil && (leader.LastStable < leader.HighWatermark || leader.LastStable == leader.LogStart && j.unended(p))
-	if (open || !j.run.Own(p)) && !j.switches.EffectiveMinISR && len(last.Replicas) < j.run.Config(p).MinInsyncReplicas {
+	if (open || !j.run.Own(p)) && !j.switches.EffectiveMinISR && len(last.Replicas) < j.highestMinISR(p) {
 		return excuse{Rule: promise.TooFewReplicas}
 	}
 	if open {
@@ -78,6 +82,8 @@ func (j *Judge) whyStuck(p model.PartitionID, stable bool) excuse {
 		return excuse{}
 	}
 	return first(
+		func() excuse { return j.leftByLastingFault(last) },
+		j.noQuorum,
 		func() excuse { return j.halts(p) },
 		func() excuse { return j.awaitsElection(last) },
 		func() excuse { return j.blockingDamage(p) },
@@ -215,7 +221,7 @@ func (j *Judge) whyGroupStuck(key finding.Key) excuse {
 	if group.Real {
 		return j.byRealClient(key, finding.Breach{})
 	}
-	if e := j.memberKeepsFailing(key.Group); e.found() {
+	if e := cmp.Or(j.cutOffForGood(key.Group), j.memberKeepsFailing(key.Group)); e.found() {
 		return e
 	}
 	if e := j.waitsForStuck(key); e.found() {

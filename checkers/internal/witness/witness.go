@@ -70,6 +70,8 @@ type Judge struct {
 	causes   *causes.Analysis
 	promise  *promise.Promise
 	members  index.MemberEvents
+	// lostMetadata is the excuse of last resort, in a run whose quorum lost committed metadata.
+	lostMetadata excuse
 
 	casesOf map[finding.Key][]*causes.Case
 
@@ -86,12 +88,15 @@ type Judge struct {
 	stuckGroups  map[finding.Key]excuse
 }
 
-// New returns the judge of a run whose facts have valid steps.
-func New(analysis *causes.Analysis, promised *promise.Promise) *Judge {
+// New returns the judge of a run whose facts have valid steps. wipe is the fault that cost the quorum committed metadata, or nil.
+func New(analysis *causes.Analysis, promised *promise.Promise, wipe *model.AppliedFault) *Judge {
 	j := &Judge{
 		run: analysis.Run, facts: analysis.Facts, switches: &analysis.Run.Setup.Release.Protocol, causes: analysis, promise: promised,
 		members: index.NewMemberEvents(analysis.Facts), consumers: map[finding.Key]*consumerFacts{}, casesOf: map[finding.Key][]*causes.Case{},
 		stuckGroups: map[finding.Key]excuse{}, lostOffsets: map[lostOffset]excuse{},
+	}
+	if wipe != nil {
+		j.lostMetadata = excuse{promise.EmptyVoter, wipe}.then("after which Kafka promises nothing")
 	}
 	for _, c := range analysis.Cases {
 		j.casesOf[c.Key] = append(j.casesOf[c.Key], c)
@@ -130,8 +135,10 @@ func (j *Judge) Grade(key finding.Key, breaches []finding.Breach) Grade {
 		switch {
 		case Advancing(j.run.History, key, b):
 			g.add(b, label{excuse{Rule: promise.StillAdvancing}, cause})
+		case g.allowed[b.Severe] && key.Partition == finding.MetadataLog:
+			g.add(b, label{excuse{promise.EmptyVoter, b.Wipe}.when(b.Wipe != nil), cause})
 		case g.allowed[b.Severe]:
-			g.add(b, label{witness(), cause})
+			g.add(b, label{cmp.Or(witness(), j.lostMetadata), cause})
 		default:
 			g.add(b, label{})
 		}
@@ -241,6 +248,9 @@ func (j *Judge) witness(key finding.Key, b finding.Breach) excuse {
 	case model.AnomalyDoesNotRecover:
 		if key.Group != finding.NoClient {
 			return j.groupStuck(key)
+		}
+		if p == model.NoPartition {
+			return cmp.Or(j.noQuorum(), excuse{Rule: promise.TightTimeouts}.when(j.promise.Unstable()))
 		}
 		return j.stuck(p)
 	default:

@@ -33,6 +33,18 @@ func brokerRows() []row {
 		{name: "zookeeper.session.timeout.ms", parse: intMillis(1), value: "18000", since: "2.5", until: "4.0"},
 		{name: "broker.heartbeat.interval.ms", parse: intMillis(1), value: "2000", since: "2.8"},
 		{name: "broker.session.timeout.ms", parse: intMillis(1), value: "9000", since: "2.8"},
+		{name: "initial.broker.registration.timeout.ms", parse: intMillis(1), value: "60000", since: "2.8"},
+		{name: "controller.quorum.fetch.timeout.ms", parse: intMillis(1), value: "2000", since: "2.8"},
+		{name: "controller.quorum.election.timeout.ms", parse: intMillis(1), value: "1000", since: "2.8"},
+		{name: "controller.quorum.election.backoff.max.ms", parse: intMillis(0), value: "1000", since: "2.8"},
+		{name: "controller.quorum.request.timeout.ms", parse: intMillis(1), value: "2000", since: "2.8"},
+		{name: "controller.quorum.retry.backoff.ms", parse: intMillis(0), value: "20", since: "2.8"},
+		{name: "metadata.max.idle.interval.ms", parse: intMillis(0), value: "500", since: "3.3"},
+		{name: "kraft.version", parse: whole(0, 1), value: "0", since: "3.9"}, // a feature level, which formatting sets
+		{name: "metadata.log.dir", parse: anyText, since: "2.8"},
+		{name: "log.dir.failure.timeout.ms", parse: longMillis(1), value: "30000", since: "3.8"},
+		{name: "num.recovery.threads.per.data.dir", parse: whole(1, maxInt), value: "1", until: "4.0"},
+		{name: "num.recovery.threads.per.data.dir", parse: whole(1, maxInt), value: "2", since: "4.0"},
 		{name: "controlled.shutdown.enable", parse: boolean, value: "true"},
 		{name: "auto.leader.rebalance.enable", parse: boolean, value: "true"},
 		{name: "leader.imbalance.check.interval.seconds", parse: scaled(1, maxLong, seconds), value: "300"},
@@ -68,8 +80,11 @@ func brokerRows() []row {
 // topicDefaultRows is the broker's settings that a topic can override, keyed by the topic's name for them.
 func topicDefaultRows() []row {
 	const (
-		unclean = "unclean.leader.election.enable"
-		policy  = "cleanup.policy"
+		unclean    = "unclean.leader.election.enable"
+		policy     = "cleanup.policy"
+		difference = "message.timestamp.difference.max.ms"
+		before     = "message.timestamp.before.max.ms"
+		after      = "message.timestamp.after.max.ms"
 	)
 	return []row{
 		{name: "min.insync.replicas", parse: whole(1, maxInt), value: "1"},
@@ -89,6 +104,11 @@ func topicDefaultRows() []row {
 		{name: "message.max.bytes", key: "max.message.bytes", parse: whole(0, maxInt), value: "1000012", until: "2.5"},
 		{name: "message.max.bytes", key: "max.message.bytes", parse: whole(0, maxInt), value: "1048588", since: "2.5"},
 
+		{name: "log.message.timestamp.type", key: "message.timestamp.type", parse: oneOf("createtime", "logappendtime"), value: "CreateTime", since: "0.10.0"},
+		{name: "log." + difference, key: difference, parse: longMillis(0), value: never, since: "0.10.0", until: "4.0"},
+		{name: "log." + before, key: before, parse: longMillis(0), value: never, since: "3.6"},
+		{name: "log." + after, key: after, parse: longMillis(0), value: never, since: "3.6", until: "4.0"},
+		{name: "log." + after, key: after, parse: longMillis(0), value: "3600000", since: "4.0"},
 		{name: "log.retention.ms", key: "retention.ms", parse: longMillis(1), until: "0.9"},
 		{name: "log.retention.minutes", key: "retention.ms", parse: scaled(1, maxInt, minutes), until: "0.9"},
 		{name: "log.retention.hours", key: "retention.ms", parse: scaled(1, maxInt, hours), value: "168", until: "0.9"},

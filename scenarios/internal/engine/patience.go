@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/kafkasim/kafkasim/model"
@@ -86,11 +88,21 @@ func (w *waits) timeouts(settings ...time.Duration) { w.add(timeoutsPerStep, usu
 func (w *waits) periods(settings ...time.Duration)  { w.add(timeoutsPerStep, usualPeriod, settings) }
 func (w *waits) backoffs(settings ...time.Duration) { w.add(backoffsPerStep, usualBackoff, settings) }
 
+// ofBrokers adds the waits of the slowest broker, and of the quorum.
 func (w *waits) ofBrokers(setup *model.Setup) {
-	b, network := &setup.Broker, &setup.Hardware.Network
-	w.timeouts(b.SessionTimeout, b.ReplicaLagTimeMax, b.ReplicaSocketTimeout)
-	w.backoffs(b.HeartbeatInterval, b.ReplicaFetchBackoff, b.ReplicaFetchWaitMax)
-	w.backoffs(2*(network.Latency+network.Jitter+network.Handling) + setup.Hardware.Disk.Fsync)
+	var longest waits
+	for _, id := range append(slices.Collect(maps.Keys(setup.Nodes)), 0) {
+		var one waits
+		node := setup.Node(id)
+		b, hardware := &node.Broker, &node.Hardware
+		one.timeouts(b.SessionTimeout, b.ReplicaLagTimeMax, b.ReplicaSocketTimeout, hardware.Startup.Process)
+		one.backoffs(b.HeartbeatInterval, b.ReplicaFetchBackoff, b.ReplicaFetchWaitMax, hardware.Startup.Log)
+		one.backoffs(2*(hardware.Network.Latency+hardware.Network.Jitter+hardware.Network.Handling) + hardware.Disk.Fsync)
+		longest = max(longest, one)
+	}
+	*w += longest
+	quorum := &setup.Broker.Quorum
+	w.backoffs(quorum.FetchTimeout, quorum.ElectionTimeout, quorum.ElectionBackoffMax, quorum.RequestTimeout, quorum.RetryBackoff)
 }
 
 // ofElections adds the controller's periodic tasks, which are all that elects a leader for some partitions.

@@ -13,12 +13,8 @@ import (
 
 // WorldOptions describes the world of one seed.
 func WorldOptions(setup *model.Setup, seed model.Seed) sim.Options {
-	network, disk := setup.Hardware.Network, setup.Hardware.Disk
-	return sim.Options{
-		Seed: uint64(seed), Start: -broker.WarmUp(setup), EventBudget: model.MaxEvents,
-		Network: sim.NetworkOptions{Latency: network.Latency, Jitter: network.Jitter, Bandwidth: int64(network.Bandwidth), Handling: network.Handling},
-		Disk:    sim.DiskOptions{Fsync: disk.Fsync, Bandwidth: int64(disk.Bandwidth), DirtyExpiry: disk.DirtyExpiry, Writeback: disk.Writeback},
-	}
+	usual := broker.Equipment(setup.Hardware)
+	return sim.Options{Seed: uint64(seed), Start: -broker.WarmUp(setup), EventBudget: model.MaxEvents, Network: usual.Network, Disk: usual.Disk}
 }
 
 // ErrNotReady begins the error of [WarmUp].
@@ -64,7 +60,7 @@ func Result(end Ending, seed model.Seed, run checkers.Run, report checkers.Repor
 	return model.Result{
 		Version: model.ResultVersion, Kafka: run.Setup.Release.Name, Seed: seed,
 		Digest: end.digest, Events: end.events,
-		Verdict: report.Verdict, Reason: report.Reason, Counts: report.Counts, Causes: report.Causes,
+		Verdict: report.Verdict, Reason: report.Reason, Writes: report.Writes, Reads: report.Reads, Counts: report.Counts, Causes: report.Causes,
 		Metrics: report.Metrics, Anomalies: report.Anomalies, Failures: report.Failures, Unchecked: report.Unchecked,
 	}
 }

@@ -63,8 +63,8 @@ func runOver(old memory, setup *model.Setup, seed model.Seed, opts Options) (out
 	if err := WarmUp(s.world, s.cluster); err != nil {
 		return nil, fmt.Errorf("seed %d: %w", seed, err)
 	}
-	injector := faults.Inject(s.world, s.cluster, faults.Plan{Scripted: setup.Faults, Drawn: faults.Draw(setup, seed), HealAt: setup.Duration})
-	stopped := s.workAndSettle()
+	injector := faults.Inject(s.world, s.cluster, faults.PlanOf(setup, seed, s.cluster.InSync))
+	stopped := s.workAndSettle(injector)
 
 	outcome = &Outcome{History: s.cluster.History(), Facts: s.cluster.Facts()}
 	outcome.History.Faults = injector.Applied()
@@ -73,7 +73,7 @@ func runOver(old memory, setup *model.Setup, seed model.Seed, opts Options) (out
 	s.world, s.cluster = nil, nil // so that the checkers can have the logs' memory
 	report := checkers.Check(run, checkers.Options{SkipPorcupine: opts.SkipPorcupine, Explain: opts.Explain})
 	if outcome.Stories, outcome.Timeline = report.Stories, s.timeline; opts.Explain {
-		s.timeline.End, s.timeline.Witnesses = endedAt, report.Witnesses
+		s.timeline.End, s.timeline.Witnesses, s.timeline.Outages = endedAt, report.Witnesses, report.Outages
 	}
 	outcome.Result = Result(end, seed, run, report, s.usage, stopped)
 	return outcome, nil
@@ -86,12 +86,13 @@ func newWorld(setup *model.Setup, seed model.Seed, opts Options, scratch []byte)
 }
 
 // workAndSettle runs the workload and its faults, lets the healed cluster settle, and reads it back.
-func (s *simulation) workAndSettle() error {
+func (s *simulation) workAndSettle(injector *faults.Injector) error {
 	before := s.cluster.Usage()
 	if err := s.work(); err != nil {
 		return err
 	}
-	s.world.Tracef("run", "every fault has ended; waiting for the cluster to settle")
+	s.cluster.LeaveOut(injector.Applied())
+	s.world.Tracef("run", "the faults are healed; waiting for the cluster to settle")
 	healed := Healed{Setup: s.setup, World: s.world, Cluster: s.cluster, Advance: s.advance, Stragglers: s.cluster.Stragglers()}
 	var err error
 	if s.cluster.History().Unsettled, err = healed.Settle(); err != nil {

@@ -25,6 +25,11 @@ func newTimeline(setup *model.Setup) *model.Timeline {
 			t.Members[i] = append(t.Members[i], model.Target{Kind: model.TargetConsumer, Name: g.Name, Index: member + 1}.String())
 		}
 	}
+	if len(setup.Voters) > 0 {
+		for _, voter := range setup.VoterTargets() {
+			t.Voters = append(t.Voters, voter.String())
+		}
+	}
 	return t
 }
 

@@ -229,7 +229,7 @@ func (r *appRun) catchUp() (cutOff bool) {
 				lastAdvance = now
 			}
 		}
-		if !engine.Settled(r.cluster) {
+		if r.cluster.LeaveOut(r.injector.Applied()); !engine.Settled(r.cluster) {
 			unsettledAt = now
 		}
 		return now-unsettledAt >= caughtUpFor

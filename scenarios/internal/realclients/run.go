@@ -80,7 +80,7 @@ func (r *run) begin(clients broker.RealClientOptions, lead time.Duration, quiesc
 	} else if err := engine.WarmUp(r.world, r.cluster); err != nil {
 		return engine.Blame(r.scenario, r.seed, err)
 	}
-	r.injector = faults.Inject(r.world, r.cluster, faults.Plan{Scripted: r.given.Faults, Drawn: faults.Draw(r.given, r.seed), HealAt: r.given.Duration})
+	r.injector = faults.Inject(r.world, r.cluster, faults.PlanOf(r.given, r.seed, r.cluster.InSync))
 	r.world.At(0, func() { r.before = r.cluster.Usage() })
 	r.loop = newLoop(r.world, quiesce)
 	return nil
@@ -109,6 +109,7 @@ func (r *run) simulatedStragglers(yield func(model.Straggler) bool) {
 // back and judges it. behind is the real groups that had not caught up when they were stopped.
 func (r *run) finish(behind []model.Straggler) *Outcome {
 	history := r.cluster.History()
+	r.cluster.LeaveOut(r.injector.Applied())
 	healed := engine.Healed{Setup: r.setup, World: r.world, Cluster: r.cluster, Advance: r.world.RunUntil, Stragglers: r.simulatedStragglers}
 	unsettled, stopped := healed.Settle()
 	usage := engine.UsageSince(r.cluster, r.before)

@@ -94,7 +94,7 @@ func New(p *sim.Process, rec *recorder.Recorder, opts Options) *Consumer {
 	c.group = newMembership(c, opts.Group)
 	c.store = kafkaStore{c.group}
 	if opts.Settings.OffsetsInZooKeeper {
-		c.store = zooKeeperStore{c, c.Dial(opts.Addresses.Controller)}
+		c.store = zooKeeperStore{c, c.Dial(nil)}
 	}
 	return c
 }
@@ -108,7 +108,7 @@ func (c *Consumer) KeepOffsetsIn(store Store) { c.store = store }
 // Assign gives a consumer without a group its partitions, from those in [ReadOptions.Partitions].
 func (c *Consumer) Assign(ids []model.PartitionID) { c.own(ids) }
 
-// Dial returns a connection to a [Store], with the consumer's timeouts. Each change of its state makes the consumer poll.
+// Dial returns a connection to a [Store], or with nil to ZooKeeper. Each change of its state makes the consumer poll.
 func (c *Consumer) Dial(to *sim.Machine) *rpc.Channel {
 	return c.client.NewChannel(to, func(failed bool) {
 		if failed {

@@ -43,7 +43,7 @@ func (s kafkaStore) Fetch(ids []model.PartitionID, done func([]wire.CommittedOff
 		})
 }
 
-// zooKeeperStore keeps offsets on the controller's machine, without leader epochs.
+// zooKeeperStore keeps offsets in ZooKeeper, without leader epochs.
 type zooKeeperStore struct {
 	consumer *Consumer
 	channel  *rpc.Channel

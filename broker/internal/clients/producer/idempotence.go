@@ -65,6 +65,13 @@ func (p *Producer) askForID() {
 	}
 	p.asking = true
 	rpc.Call(channel, &wire.InitProducerIDRequest{}, p.settings.RequestTimeout, func(r *wire.TxnResponse, err error) {
+		if err == nil && r.Error != wire.None { // the broker has no block of ids yet
+			p.process.After(p.client.RetryBackoff(0), func() {
+				p.asking = false
+				p.send()
+			})
+			return
+		}
 		if p.asking = false; err == nil {
 			p.identity = r.Producer
 		}

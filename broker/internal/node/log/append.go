@@ -64,6 +64,13 @@ func (l *Log) validate(b record.Batch) (record.Batch, wire.Error) {
 	if !b.Intact() {
 		return nil, wire.CorruptMessage
 	}
+	if err := l.checkSize(b); err == wire.MessageTooLarge { // as it was received, and again below as it is stored
+		return nil, err
+	}
+	if !l.timely(b) {
+		l.probe(model.ProbeInvalidTimestamp)
+		return nil, wire.InvalidTimestamp
+	}
 	recompress := l.config.Compression != model.CodecProducer && l.config.Compression != b.Codec() && !b.Control()
 	if recompress || l.config.Compact {
 		records, err := b.Records(nil)
@@ -79,21 +86,35 @@ func (l *Log) validate(b record.Batch) (record.Batch, wire.Error) {
 			b = b.Rewritten(records, l.config.Compression)
 		}
 	}
+	return b, l.checkSize(b)
+}
+
+func (l *Log) checkSize(b record.Batch) wire.Error {
 	switch size := model.Bytes(len(b)); {
 	case size > l.config.MaxMessageBytes:
-		return nil, wire.MessageTooLarge
+		return wire.MessageTooLarge
 	case size > l.config.SegmentBytes:
-		return nil, wire.RecordListTooLarge
+		return wire.RecordListTooLarge
 	}
-	return b, wire.None
+	return wire.None
+}
+
+// timely reports whether a batch's timestamps are near enough to the broker's clock. The first record stands for the oldest.
+func (l *Log) timely(b record.Batch) bool {
+	now := record.TimestampOf(l.process.WallClock())
+	return b.MaxTimestamp() == record.NoTimestamp || b.Control() ||
+		int64(b.MaxTimestamp()-now) <= l.config.TimestampAfterMax.Milliseconds() && int64(now-b.BaseTimestamp()) <= l.config.TimestampBeforeMax.Milliseconds()
 }
 
 func (l *Log) write(b record.Batch, base model.Offset, epoch model.LeaderEpoch) bool {
+	if l.Offline() {
+		return false
+	}
 	if l.active().full(b, l.config) {
 		l.roll(base)
 	}
 	s := l.active()
-	if !healthy(l.process, s.write(b, base, epoch)) {
+	if !l.home.healthy(s.write(b, base, epoch)) {
 		return false
 	}
 	l.BeginEpoch(epoch, base)
@@ -105,7 +126,7 @@ func (l *Log) write(b record.Batch, base model.Offset, epoch model.LeaderEpoch) 
 
 // finishAppend keeps the appender waiting for the disk, if it has to.
 func (l *Log) finishAppend() {
-	if stall := l.process.WriteStall(); stall > 0 {
+	if stall := l.home.WriteStall(); stall > 0 {
 		l.process.After(stall, l.hold())
 	}
 	if int64(l.end-l.recoveryPoint) >= l.config.FlushMessages {
@@ -126,7 +147,12 @@ func (l *Log) flush(upTo model.Offset, done func()) {
 	unsynced := l.segments[l.segmentOf(l.recoveryPoint):]
 	left, truncations := len(unsynced), l.truncations
 	synced := func(err error) {
-		if left--; !healthy(l.process, err) || left > 0 {
+		l.home.healthy(err)
+		if left--; left > 0 {
+			return
+		}
+		if l.Offline() {
+			l.process.After(0, done) // once the replica is closed
 			return
 		}
 		if l.truncations == truncations {

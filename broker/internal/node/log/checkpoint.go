@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/kafkasim/kafkasim/model"
-	"github.com/kafkasim/kafkasim/sim"
 )
 
 // newCheckpoint begins Kafka's format: a version, a count, and then that many lines.
@@ -18,17 +17,9 @@ func newCheckpoint(lines int) []byte {
 func addNumber(data []byte, n int64) []byte { return append(strconv.AppendInt(data, n, 10), ' ') }
 func endLine(data []byte, n int64) []byte   { return append(strconv.AppendInt(data, n, 10), '\n') }
 
-func writeCheckpoint(p *sim.Process, dir, name string, data []byte, done func()) {
-	p.Replace(dir, name, data, func(err error) {
-		if healthy(p, err) {
-			done()
-		}
-	})
-}
-
 // readCheckpoint returns the fields of each entry. A missing file has none.
-func readCheckpoint(p *sim.Process, dir, name string) (entries [][]string) {
-	data, exists := p.ReadFile(dir, name)
+func readCheckpoint(d *directory, dir, name string) (entries [][]string) {
+	data, exists := d.ReadFile(dir, name)
 	if !exists {
 		return nil
 	}
@@ -61,29 +52,29 @@ type checkpointed struct {
 	offset model.Offset
 }
 
-func (c *offsetCheckpoint) read(p *sim.Process) {
+func (c *offsetCheckpoint) read(d *directory) {
 	c.found = map[string]model.Offset{}
-	for _, fields := range readCheckpoint(p, "", c.name) {
+	for _, fields := range readCheckpoint(d, "", c.name) {
 		c.found[fields[0]+"-"+fields[1]] = model.Offset(number(fields[2]))
 	}
 }
 
-// refresh writes the file unless that would change nothing.
-func (c *offsetCheckpoint) refresh(p *sim.Process, logs []*Log) {
+// refresh writes the file unless that would change nothing. Kafka always writes it, and so finds a failed disk on an idle broker.
+func (c *offsetCheckpoint) refresh(d *directory) {
 	same := func(w checkpointed, l *Log) bool { return w.log == l && w.offset == *c.field(l) }
-	if !slices.EqualFunc(c.written, logs, same) {
-		c.write(p, logs, func() {})
+	if !slices.EqualFunc(c.written, d.logs, same) || !d.Healthy() {
+		c.write(d, func() {})
 	}
 }
 
-func (c *offsetCheckpoint) write(p *sim.Process, logs []*Log, done func()) {
+func (c *offsetCheckpoint) write(d *directory, done func()) {
 	c.written = c.written[:0]
-	data := newCheckpoint(len(logs))
-	for _, l := range logs {
+	data := newCheckpoint(len(d.logs))
+	for _, l := range d.logs {
 		offset := *c.field(l)
 		c.written = append(c.written, checkpointed{l, offset})
 		data = append(append(data, l.name.Topic...), ' ')
 		data = endLine(addNumber(data, int64(l.name.Partition)), int64(offset))
 	}
-	writeCheckpoint(p, "", c.name, data, done)
+	d.replace("", c.name, data, done)
 }

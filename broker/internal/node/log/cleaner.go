@@ -96,13 +96,11 @@ func (l *Log) cleaned(s *segment, newest map[string]model.Offset) (data []byte) 
 func (l *Log) swap(s *segment, data []byte) {
 	l.announceCleanup()
 	l.Lock()
-	l.process.Replace(l.dir, segmentName(s.base), data, func(err error) {
-		if healthy(l.process, err) {
-			age := s.maxTimestamp
-			s.file = l.process.Open(l.dir, segmentName(s.base))
-			s.scan(false, l.config.IndexIntervalBytes)
-			s.maxTimestamp = age
-			l.Unlock()
-		}
+	l.home.replace(l.dir, segmentName(s.base), data, func() {
+		age := s.maxTimestamp
+		s.file = l.home.Open(l.dir, segmentName(s.base))
+		s.scan(false, l.config.IndexIntervalBytes)
+		s.maxTimestamp = age
+		l.Unlock()
 	})
 }

@@ -75,11 +75,11 @@ func (l *Log) checkpointEpochs(done func()) {
 	for _, e := range l.epochs {
 		data = endLine(addNumber(data, int64(e.epoch)), int64(e.start))
 	}
-	writeCheckpoint(l.process, l.dir, epochCheckpoint, data, done)
+	l.home.replace(l.dir, epochCheckpoint, data, done)
 }
 
 func (l *Log) loadEpochs() {
-	for _, fields := range readCheckpoint(l.process, l.dir, epochCheckpoint) {
+	for _, fields := range readCheckpoint(l.home, l.dir, epochCheckpoint) {
 		l.epochs = append(l.epochs, epochEntry{model.LeaderEpoch(number(fields[0])), model.Offset(number(fields[1]))})
 	}
 }

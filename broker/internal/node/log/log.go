@@ -1,5 +1,5 @@
 // Package log is a broker's storage: each replica's record batches in segment files,
-// its leader epochs and producer state, and the checkpoints of the log directory.
+// its leader epochs and producer state, and the checkpoints of the log directories.
 //
 // An append is a write into the page cache. Only the flush settings, a roll, a clean
 // shutdown and the kernel make it durable. Indexes and producer state are kept in
@@ -34,6 +34,7 @@ type Log struct {
 
 	id     model.PartitionID
 	name   model.TopicPartition
+	home   *directory
 	dir    string
 	config *model.TopicConfig
 
@@ -48,6 +49,15 @@ type Log struct {
 	truncations   int          // tells a flush that what it wrote is gone
 	cleanedTo     model.Offset // by compaction
 }
+
+// Offline reports whether the log's directory has failed.
+func (l *Log) Offline() bool { return l.home.offline }
+
+// Disk is the log's directory, from 1, for the run's facts.
+func (l *Log) Disk() int { return l.home.index + 1 }
+
+// Config is the topic's settings on this broker.
+func (l *Log) Config() *model.TopicConfig { return l.config }
 
 // Start is the log start offset.
 func (l *Log) Start() model.Offset { return l.start }
@@ -151,7 +161,7 @@ func (l *Log) segmentOf(offset model.Offset) int {
 }
 
 func (l *Log) openSegment(base model.Offset) *segment {
-	s := &segment{file: l.process.Open(l.dir, segmentName(base)), base: base, next: base}
+	s := &segment{file: l.home.Open(l.dir, segmentName(base)), base: base, next: base}
 	if jitter := min(l.config.SegmentJitter, l.config.SegmentAge); jitter > 0 {
 		s.jitter = l.process.Rand().Between(0, jitter)
 	}
@@ -160,15 +170,6 @@ func (l *Log) openSegment(base model.Offset) *segment {
 
 func (l *Log) removeSegments(segments []*segment) {
 	for _, s := range segments {
-		l.process.Remove(l.dir, segmentName(s.base))
+		l.home.Remove(l.dir, segmentName(s.base))
 	}
-}
-
-// healthy reports whether err is nil. An I/O error takes the log directory offline,
-// and a broker whose only directory is offline halts.
-func healthy(p *sim.Process, err error) bool {
-	if err != nil {
-		p.Exit("its log directory failed: " + err.Error())
-	}
-	return err == nil
 }

@@ -1,6 +1,7 @@
 package log
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -14,83 +15,188 @@ import (
 )
 
 const (
-	cleanShutdownMarker = ".kafka_cleanshutdown"
 	// initialTaskDelay is how long after start-up Kafka first runs its periodic log tasks.
 	initialTaskDelay           = 30 * time.Second
 	logStartCheckpointInterval = time.Minute
 )
 
-// Manager is a broker's one log directory.
+// Manager is a broker's log directories.
 type Manager struct {
+	// OnFailure is told when a directory has gone offline and the broker runs on.
+	OnFailure func()
+
 	process  *sim.Process
 	config   *config.Server
 	image    *metadata.Image
 	recorder *recorder.Recorder
-	logs     []*Log
-	byID     map[model.PartitionID]*Log
 
-	recoveryPoints, highWatermarks, logStarts offsetCheckpoint
+	directories []*directory
+	// byID has a nil for a replica that is in a directory which was offline at the start.
+	byID map[model.PartitionID]*Log
 }
 
-// NewManager returns a manager that has opened no log.
+// NewManager returns a manager that has opened no log. A directory that cannot be read starts offline.
 func NewManager(p *sim.Process, cfg *config.Server, image *metadata.Image, rec *recorder.Recorder) *Manager {
-	return &Manager{
-		process: p, config: cfg, image: image, recorder: rec, byID: map[model.PartitionID]*Log{},
-		recoveryPoints: offsetCheckpoint{name: "recovery-point-offset-checkpoint", field: func(l *Log) *model.Offset { return &l.recoveryPoint }},
-		highWatermarks: offsetCheckpoint{name: "replication-offset-checkpoint", field: func(l *Log) *model.Offset { return &l.highWatermark }},
-		logStarts:      offsetCheckpoint{name: "log-start-offset-checkpoint", field: func(l *Log) *model.Offset { return &l.start }},
+	m := &Manager{OnFailure: func() {}, process: p, config: cfg, image: image, recorder: rec, byID: map[model.PartitionID]*Log{}}
+	for i := range max(cfg.Disks, 1) {
+		m.directories = append(m.directories, m.newDirectory(i))
 	}
+	for _, d := range m.directories {
+		if !d.Mounted() {
+			d.fail(sim.ErrIO)
+		}
+	}
+	return m
 }
 
-// CleanShutdownEpoch is the broker epoch in the clean shutdown marker, if there is one.
-func (m *Manager) CleanShutdownEpoch() (epoch metadata.BrokerEpoch, clean bool) {
-	data, clean := m.process.ReadFile("", cleanShutdownMarker)
-	if !clean {
-		return metadata.NoBrokerEpoch, false
+// Directories returns the ids of the directories that are online, and of those that are not. A release without ids has none.
+func (m *Manager) Directories() (online, offline []metadata.DirectoryID) {
+	for _, d := range m.directories {
+		switch {
+		case !m.config.Switches.DirectoryIDs:
+		case d.offline:
+			offline = append(offline, d.id)
+		default:
+			online = append(online, d.id)
+		}
 	}
-	return metadata.BrokerEpoch(number(string(data))), true
+	return online, offline
+}
+
+// AllOnline reports whether no directory has failed.
+func (m *Manager) AllOnline() bool {
+	return !slices.ContainsFunc(m.directories, func(d *directory) bool { return d.offline })
+}
+
+// Offline reports whether the broker's replica of a partition is in a directory that has failed.
+func (m *Manager) Offline(id model.PartitionID) bool {
+	l, known := m.byID[id]
+	return known && (l == nil || l.Offline())
+}
+
+// DirectoryOf returns the directory of a replica, if the broker has opened its log.
+func (m *Manager) DirectoryOf(id model.PartitionID) (directory metadata.DirectoryID, known bool) {
+	if l := m.byID[id]; l != nil {
+		return l.home.id, true
+	}
+	return 0, false
+}
+
+// CleanShutdownEpoch is the broker epoch of the last shutdown, if that was clean. It counts
+// as clean only if every directory is online and has the same marker.
+func (m *Manager) CleanShutdownEpoch() (epoch metadata.BrokerEpoch, clean bool) {
+	epoch, clean = m.directories[0].cleanShutdownEpoch()
+	for _, d := range m.directories[1:] {
+		if other, _ := d.cleanShutdownEpoch(); other != epoch {
+			return metadata.NoBrokerEpoch, false
+		}
+	}
+	return epoch, clean
 }
 
 // Recover loads the logs of the partitions that the broker holds, starts the periodic
-// tasks, and calls done after as long as that takes.
+// tasks, and calls done after as long as that takes. The directories are loaded side by side.
 func (m *Manager) Recover(partitions []model.PartitionID, done func()) {
-	_, clean := m.CleanShutdownEpoch()
-	m.process.Remove("", cleanShutdownMarker)
-	checkpoints := []*offsetCheckpoint{&m.recoveryPoints, &m.highWatermarks, &m.logStarts}
-	for _, c := range checkpoints {
-		c.read(m.process)
-	}
-	var verified model.Bytes
+	var missing []model.PartitionID
 	for _, id := range partitions {
-		l := m.add(id)
-		for _, c := range checkpoints {
-			*c.field(l) = c.found[l.dir]
+		if home := m.find(id); home != nil {
+			m.add(id, home)
+		} else {
+			missing = append(missing, id)
 		}
-		verified += l.load(clean)
+	}
+	for _, id := range missing {
+		// A replica that may be in an offline directory is not made anew, or it would come back empty.
+		if m.AllOnline() || m.config.Switches.DirectoryIDs && m.recorded(id) == metadata.Unassigned || m.recordedDirectory(id) != nil {
+			m.add(id, m.place(id))
+		} else {
+			m.byID[id] = nil
+		}
 	}
 	m.schedule()
-	reading := time.Duration(int64(verified) * int64(time.Second) / int64(m.config.DiskBandwidth))
-	m.process.After(reading, func() { m.recoveryPoints.write(m.process, m.logs, done) })
+	m.inEach(func(d *directory, done func()) {
+		m.process.After(d.load(), func() { d.recoveryPoints.write(d, done) })
+	}, done)
+}
+
+// inEach starts some work in each directory that is online, and calls done when all of it is over.
+func (m *Manager) inEach(work func(d *directory, done func()), done func()) {
+	online := slices.DeleteFunc(slices.Clone(m.directories), func(d *directory) bool { return d.offline })
+	finished := afterAll(len(online), done)
+	for _, d := range online {
+		work(d, finished)
+	}
+}
+
+// recorded is the directory that the controller has a replica in.
+func (m *Manager) recorded(id model.PartitionID) metadata.DirectoryID {
+	if p := m.image.Partition(id); p != nil {
+		return p.Directories[m.config.ID]
+	}
+	return metadata.Unassigned
+}
+
+// recordedDirectory is that directory, if it is online.
+func (m *Manager) recordedDirectory(id model.PartitionID) *directory {
+	for _, d := range m.directories {
+		if m.config.Switches.DirectoryIDs && d.online() && d.id == m.recorded(id) {
+			return d
+		}
+	}
+	return nil
+}
+
+// find returns the online directory that has a replica's files, or nil.
+func (m *Manager) find(id model.PartitionID) *directory {
+	name := Dir(m.image.Name(id))
+	for _, d := range append([]*directory{m.recordedDirectory(id)}, m.directories...) {
+		if d != nil && d.online() && len(d.List(name)) > 0 {
+			return d
+		}
+	}
+	return nil
+}
+
+// place chooses the directory for a new replica: the one that the controller names, or else
+// the one with the fewest replicas. Sizes and free space play no part.
+func (m *Manager) place(id model.PartitionID) *directory {
+	if d := m.recordedDirectory(id); d != nil {
+		return d
+	}
+	var best *directory
+	for _, d := range m.directories {
+		if d.online() && (best == nil || len(d.logs) < len(best.logs)) {
+			best = d
+		}
+	}
+	return cmp.Or(best, m.directories[0]) // with none online, the process has exited
 }
 
 func (m *Manager) schedule() {
-	config := m.config
-	everyLog := func(task func(*Log)) func() {
-		return func() {
-			for _, l := range m.logs {
+	every := func(delay, period time.Duration, task func(*directory)) {
+		periodic.Every(m.process, delay, period, func() {
+			for _, d := range m.directories {
+				if d.online() {
+					task(d)
+				}
+			}
+		})
+	}
+	everyLog := func(task func(*Log)) func(*directory) {
+		return func(d *directory) {
+			for _, l := range d.logs {
 				task(l)
 			}
 		}
 	}
-	refresh := func(c *offsetCheckpoint) func() { return func() { c.refresh(m.process, m.logs) } }
-	p := m.process
-	periodic.Every(p, initialTaskDelay, config.FlushSchedulerInterval, everyLog((*Log).flushIfOld))
-	periodic.Every(p, initialTaskDelay, config.RetentionCheckInterval, everyLog((*Log).applyRetention))
-	periodic.Every(p, initialTaskDelay, config.RecoveryPointCheckpointInterval, refresh(&m.recoveryPoints))
-	periodic.Every(p, initialTaskDelay, logStartCheckpointInterval, refresh(&m.logStarts))
-	periodic.Every(p, config.HighWatermarkCheckpointInterval, config.HighWatermarkCheckpointInterval, refresh(&m.highWatermarks))
+	config := m.config
+	every(initialTaskDelay, config.FlushSchedulerInterval, everyLog((*Log).flushIfOld))
+	every(initialTaskDelay, config.RetentionCheckInterval, everyLog((*Log).applyRetention))
+	every(initialTaskDelay, config.RecoveryPointCheckpointInterval, func(d *directory) { d.recoveryPoints.refresh(d) })
+	every(initialTaskDelay, logStartCheckpointInterval, func(d *directory) { d.logStarts.refresh(d) })
+	every(config.HighWatermarkCheckpointInterval, config.HighWatermarkCheckpointInterval, func(d *directory) { d.highWatermarks.refresh(d) })
 	if config.CleanerEnable {
-		periodic.Every(p, config.CleanerBackoff, config.CleanerBackoff, everyLog((*Log).compact))
+		every(config.CleanerBackoff, config.CleanerBackoff, everyLog((*Log).compact))
 	}
 }
 
@@ -99,23 +205,23 @@ func Dir(name model.TopicPartition) string {
 	return name.Topic + "-" + strconv.Itoa(int(name.Partition))
 }
 
-func (m *Manager) add(id model.PartitionID) *Log {
+func (m *Manager) add(id model.PartitionID, home *directory) *Log {
 	name := m.image.Name(id)
 	l := &Log{
 		process: m.process, broker: m.config, image: m.image, recorder: m.recorder,
-		id: id, name: name, dir: Dir(name), config: &m.image.TopicOf(id).Config, lastFlush: m.process.Now(),
+		id: id, name: name, home: home, dir: Dir(name), config: m.config.TopicConfig(m.image.TopicOf(id)), lastFlush: m.process.Now(),
 	}
-	m.logs, m.byID[id] = append(m.logs, l), l
+	home.logs, m.byID[id] = append(home.logs, l), l
 	return l
 }
 
-// Open returns a partition's log, which is a new one unless [Manager.Recover] loaded it.
+// Open returns a partition's log, which is a new one unless [Manager.Recover] loaded it. The replica must not be offline.
 func (m *Manager) Open(id model.PartitionID) *Log {
 	if l := m.byID[id]; l != nil {
 		return l
 	}
 	m.Delete(id) // what an earlier assignment left behind
-	l := m.add(id)
+	l := m.add(id, m.place(id))
 	l.load(true)
 	return l
 }
@@ -123,19 +229,13 @@ func (m *Manager) Open(id model.PartitionID) *Log {
 // Delete removes a partition's files.
 func (m *Manager) Delete(id model.PartitionID) {
 	if l := m.byID[id]; l != nil {
-		m.logs = slices.DeleteFunc(m.logs, func(other *Log) bool { return other == l })
-		delete(m.byID, id)
+		l.home.logs = slices.DeleteFunc(l.home.logs, func(other *Log) bool { return other == l })
 	}
-	dir := Dir(m.image.Name(id))
-	// Kafka renames the directory in one step, so a power loss never brings back a log that lacks its start.
-	// Removing the newest segment first comes to the same.
-	for _, name := range slices.Backward(m.process.List(dir)) {
-		if _, isSegment := parseSegmentName(name); isSegment {
-			m.process.Remove(dir, name)
+	delete(m.byID, id)
+	for _, d := range m.directories {
+		if d.online() {
+			d.delete(Dir(m.image.Name(id)))
 		}
-	}
-	for _, name := range m.process.List(dir) {
-		m.process.Remove(dir, name)
 	}
 }
 
@@ -143,30 +243,18 @@ func (m *Manager) Delete(id model.PartitionID) {
 // that log meanwhile. The fsync also makes the cut durable before anything is appended.
 func (m *Manager) Truncated(l *Log) {
 	l.Lock()
-	m.recoveryPoints.write(m.process, m.logs, l.Unlock)
+	l.home.recoveryPoints.write(l.home, l.Unlock)
 }
 
-// Close flushes every log, and then writes the checkpoints and last of all the marker.
+// Close flushes every log, and then writes the checkpoints and last of all the markers.
 // Nothing may be appended from now on.
 func (m *Manager) Close(epoch metadata.BrokerEpoch, done func()) {
-	left := len(m.logs) + 1
-	flushed := func() {
-		if left--; left > 0 {
-			return
-		}
-		m.highWatermarks.refresh(m.process, m.logs)
-		m.logStarts.refresh(m.process, m.logs)
-		m.recoveryPoints.write(m.process, m.logs, func() {
+	m.inEach((*directory).close, func() {
+		if m.AllOnline() {
 			m.recorder.Step(m.process, model.StepCleanShutdown, model.NoPartition, m.config.ID)
-			m.process.Replace("", cleanShutdownMarker, strconv.AppendInt(nil, int64(epoch), 10), func(err error) {
-				if healthy(m.process, err) {
-					done()
-				}
-			})
-		})
-	}
-	for _, l := range m.logs {
-		l.flush(l.end, flushed)
-	}
-	flushed()
+		}
+		m.inEach(func(d *directory, done func()) {
+			d.replace("", cleanShutdownMarker, strconv.AppendInt(nil, int64(epoch), 10), done)
+		}, done)
+	})
 }

@@ -18,6 +18,13 @@ type producerStates struct {
 	latest   *producerState
 	unstable []*transaction // by first offset; see Log.LastStable
 	aborted  []transaction  // by marker
+	// verifying is, by producer, the lowest sequence of the batches that wait to open a transaction under protocol version 1.
+	verifying map[record.ProducerID]verification
+}
+
+type verification struct {
+	epoch  int16
+	lowest record.Sequence
 }
 
 type producerState struct {
@@ -63,6 +70,11 @@ func (ps *producerStates) check(b record.Batch, switches *model.Protocol, featur
 	if producer == record.NoProducer {
 		return wire.None
 	}
+	if len(ps.verifying) > 0 {
+		if v, waits := ps.verifying[producer.ID]; waits && b.BaseSequence() > v.lowest && producer.Epoch >= v.epoch {
+			return wire.OutOfOrderSequenceNumber
+		}
+	}
 	var expected record.Sequence
 	switch state := ps.of(producer.ID); {
 	case state != nil && producer.Epoch < state.epoch:
@@ -102,6 +114,9 @@ func (ps *producerStates) apply(b record.Batch, base model.Offset) {
 	}
 	if state.epoch != producer.Epoch {
 		state.epoch, state.batches = producer.Epoch, state.batches[:0]
+	}
+	if b.Transactional() {
+		delete(ps.verifying, producer.ID)
 	}
 	if b.Control() {
 		ps.end(state, b.Marker(), base)

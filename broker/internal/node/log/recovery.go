@@ -7,7 +7,7 @@ import "github.com/kafkasim/kafkasim/model"
 // returns how many bytes that took. A log that comes out shorter raises no alarm:
 // the broker cannot tell that it lost anything.
 func (l *Log) load(clean bool) (verified model.Bytes) {
-	for _, name := range l.process.List(l.dir) {
+	for _, name := range l.home.List(l.dir) {
 		if base, ok := parseSegmentName(name); ok {
 			l.segments = append(l.segments, l.openSegment(base))
 		}

@@ -19,6 +19,9 @@ func (l *Log) applyRetention() {
 		l.WhenUnlocked(l.applyRetention)
 		return
 	}
+	if l.Offline() {
+		return
+	}
 	l.deleteWhile("they lie below the log start", func(_ *segment, end model.Offset) bool { return end <= l.start })
 	if !l.config.Delete {
 		return

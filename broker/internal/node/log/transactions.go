@@ -52,6 +52,17 @@ func (l *Log) TransactionOf(p record.Producer) (open bool, lastMarker model.Offs
 	return state.open != nil && state.epoch == p.Epoch, state.lastMarker
 }
 
+// BeginVerification notes a batch that waits for the coordinator, so that no later one overtakes it when it has to be sent again.
+func (l *Log) BeginVerification(b record.Batch) {
+	ps, producer := &l.producers, b.Producer()
+	if ps.verifying == nil {
+		ps.verifying = map[record.ProducerID]verification{}
+	}
+	if v, waits := ps.verifying[producer.ID]; !waits || producer.Epoch > v.epoch || producer.Epoch == v.epoch && b.BaseSequence() < v.lowest {
+		ps.verifying[producer.ID] = verification{producer.Epoch, b.BaseSequence()}
+	}
+}
+
 // inAborted reports whether a batch belongs to an aborted transaction.
 func (l *Log) inAborted(b record.Batch) bool {
 	return b.Transactional() && !b.Control() && slices.ContainsFunc(l.Aborted(b.BaseOffset(), b.BaseOffset()+1),

@@ -14,7 +14,7 @@ import (
 func (p *partition) note(kind model.ClusterEventKind, to model.Offset) {
 	p.m.recorder.Event(p.m.process, model.ClusterEvent{
 		Kind: kind, Partition: p.id, Broker: p.m.id, Epoch: p.state.LeaderEpoch, To: to,
-		LogStart: p.log.Start(), LogEnd: p.log.End(), HighWatermark: p.log.HighWatermark(), Flushed: p.log.Flushed(), Spans: p.log.Spans(),
+		LogStart: p.log.Start(), LogEnd: p.log.End(), HighWatermark: p.log.HighWatermark(), Flushed: p.log.Flushed(), Spans: p.log.Spans(), Disk: p.log.Disk(),
 	})
 }
 

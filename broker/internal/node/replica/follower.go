@@ -104,7 +104,7 @@ func (f *following) cutToEpochEnd(leader wire.EpochEnd) {
 func (f *following) moveIntoRange(start, end model.Offset) {
 	f.step = stepFetch
 	switch own := f.log.End(); {
-	case own > end && f.m.config.Switches.FollowerAheadExits && !f.topic.Config.UncleanLeaderElection:
+	case own > end && f.m.config.Switches.FollowerAheadExits && !f.log.Config().UncleanLeaderElection:
 		f.probe(model.ProbeFollowerExit)
 		f.m.process.Exit("its log of " + f.String() + " is ahead of the leader's")
 	case own > end:

@@ -84,8 +84,12 @@ func (p *partition) resign() {
 	p.leadership = nil
 	waits := l.awaitingCommit
 	l.awaitingCommit = nil
+	err := wire.NotLeaderOrFollower
+	if p.log.Offline() {
+		err = wire.KafkaStorageError
+	}
 	for _, w := range waits {
-		w.finish(wire.NotLeaderOrFollower)
+		w.finish(err)
 	}
 	wakeFetches(&l.followerFetches)
 	wakeFetches(&l.consumerFetches)
@@ -120,9 +124,9 @@ func (p *partition) fetched(f *follower, offset model.Offset, brokerEpoch metada
 // minISR is the least ISR with which the partition takes acks=all.
 func (p *partition) minISR() int {
 	if p.m.config.Switches.EffectiveMinISR {
-		return min(p.topic.Config.MinInsyncReplicas, len(p.state.Replicas))
+		return min(p.log.Config().MinInsyncReplicas, len(p.state.Replicas))
 	}
-	return p.topic.Config.MinInsyncReplicas
+	return p.log.Config().MinInsyncReplicas
 }
 
 // advanceHighWatermark commits what every replica that may be in the ISR has fetched.

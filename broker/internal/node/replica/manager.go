@@ -17,6 +17,7 @@ import (
 	"github.com/kafkasim/kafkasim/broker/internal/recorder"
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/broker/internal/wire/record"
+	"github.com/kafkasim/kafkasim/broker/internal/wire/rpc"
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/sim"
 )
@@ -25,6 +26,8 @@ import (
 type Broker interface {
 	// Epoch is that of the broker's own registration.
 	Epoch() metadata.BrokerEpoch
+	// DialController returns a new channel that finds the active controller by itself.
+	DialController() *rpc.Channel
 	// Leader is who leads a partition, as the broker tells its clients.
 	Leader(model.PartitionID) metadata.Leader
 	// Verify asks a transaction's coordinator whether a partition may take its writes.
@@ -85,8 +88,12 @@ func NewManager(p *sim.Process, cfg *config.Server, image *metadata.Image, rec *
 func (m *Manager) Apply(state *metadata.Partition) {
 	p, assigned := m.byID.Get(state.ID), slices.Contains(state.Replicas, m.id)
 	switch {
+	case m.logs.Offline(state.ID) && p == nil:
+		if !assigned {
+			m.logs.Delete(state.ID)
+		}
 	case assigned && p == nil:
-		p = &partition{m: m, id: state.ID, topic: m.image.TopicOf(state.ID), log: m.logs.Open(state.ID)}
+		p = &partition{m: m, id: state.ID, log: m.logs.Open(state.ID)}
 		p.log.BeforeCleanup = p.markActive
 		*m.byID.At(state.ID), m.partitions = p, append(m.partitions, p)
 		p.apply(state)
@@ -109,6 +116,15 @@ func (m *Manager) remove(p *partition, why model.ClusterEventKind) {
 		i--
 	}
 	m.partitions = slices.Delete(m.partitions, i, i+1)
+}
+
+// CloseOffline ends the roles of the replicas whose directory has failed.
+func (m *Manager) CloseOffline() {
+	for _, p := range slices.Backward(slices.Clone(m.partitions)) {
+		if p.log.Offline() {
+			m.remove(p, model.EventClosed)
+		}
+	}
 }
 
 // BeginControlledShutdown has replicas stop fetching as they leave their ISRs.
@@ -156,6 +172,8 @@ func (m *Manager) refusal(id model.PartitionID, epoch model.LeaderEpoch) wire.Er
 	switch p := m.byID.Get(id); {
 	case m.image.TopicOf(id) == nil:
 		return wire.UnknownTopicOrPartition
+	case p == nil && m.logs.Offline(id):
+		return wire.KafkaStorageError
 	case p == nil || !m.checksEpoch(epoch) || epoch == p.state.LeaderEpoch:
 		return wire.NotLeaderOrFollower
 	case epoch < p.state.LeaderEpoch:

@@ -12,7 +12,6 @@ import (
 type partition struct {
 	m     *Manager
 	id    model.PartitionID
-	topic *metadata.Topic
 	log   *log.Log
 	state *metadata.Partition
 

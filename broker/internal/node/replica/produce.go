@@ -99,6 +99,9 @@ func (d *delayedProduce) verify(i int) {
 		d.append(i, guard)
 		return
 	}
+	if !d.m.image.Features().TransactionV2 {
+		p.log.BeginVerification(part.Batch)
+	}
 	d.m.broker.Verify(from, part.Partition, func(err wire.Error) {
 		switch {
 		case err != wire.None:
@@ -146,8 +149,8 @@ func (d *delayedProduce) refuse(i int, err wire.Error) {
 
 func (p *partition) appendAsLeader(b record.Batch, acks model.Acks, guard model.Offset) (log.Appended, wire.Error) {
 	if guard != unguarded {
-		if _, lastMarker := p.log.TransactionOf(b.Producer()); lastMarker != guard {
-			return log.Appended{}, wire.ConcurrentTransactions
+		if open, lastMarker := p.log.TransactionOf(b.Producer()); lastMarker != guard && !open {
+			return log.Appended{}, wire.InvalidTxnState
 		}
 	}
 	if acks == model.AcksAll && len(p.state.ISR) < p.minISR() {
@@ -172,6 +175,8 @@ func (p *partition) appendAsLeader(b record.Batch, acks model.Acks, guard model.
 // appended follows a local append, and its flush if it had one. By then l may have ended.
 func (d *delayedProduce) appended(i int, p *partition, l *leadership, last model.Offset) {
 	switch {
+	case p.log.Offline():
+		d.fail(i, wire.KafkaStorageError)
 	case d.request.Acks != model.AcksAll || d.m.config.Bugs.AckBeforeReplication:
 	case p.leadership != l:
 		d.fail(i, wire.NotLeaderOrFollower)

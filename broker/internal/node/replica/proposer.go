@@ -27,7 +27,7 @@ type proposer struct {
 }
 
 func newProposer(m *Manager) *proposer {
-	r := &proposer{m: m, channel: rpc.NewChannel(m.process, m.config.Addresses.Controller, rpc.BetweenServers)}
+	r := &proposer{m: m, channel: m.broker.DialController()}
 	r.timer = m.process.NewTimer(r.send)
 	return r
 }

@@ -31,7 +31,8 @@ type Broker interface {
 	Batches(id model.PartitionID) iter.Seq[record.Batch]
 	// Leader is who leads a partition, by the broker's metadata.
 	Leader(id model.PartitionID) metadata.Leader
-	NewProducerID() record.ProducerID
+	// NewProducerID fails while the broker waits for a block of ids.
+	NewProducerID() (record.ProducerID, wire.Error)
 }
 
 // Coordinator serves the transactional ids whose state partitions its broker leads.

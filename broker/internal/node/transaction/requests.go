@@ -15,7 +15,8 @@ func (a answer) refuse(err wire.Error) { a(err, record.NoProducer) }
 
 func (c *Coordinator) initProducerID(r *wire.InitProducerIDRequest, answer answer) {
 	if r.TransactionalID == "" {
-		answer(wire.None, record.Producer{ID: c.broker.NewProducerID()})
+		id, err := c.broker.NewProducerID()
+		answer(err, record.Producer{ID: id})
 		return
 	}
 	s, e, err := c.find(r.TransactionalID)
@@ -40,7 +41,11 @@ func (c *Coordinator) initProducerID(r *wire.InitProducerIDRequest, answer answe
 	default:
 		next := state{producer: record.Producer{ID: e.producer.ID, Epoch: e.producer.Epoch + 1}, timeout: r.Timeout, bumped: r.Current != nil}
 		if e.producer == record.NoProducer || e.producer.Exhausted() {
-			next.producer = record.Producer{ID: c.broker.NewProducerID()}
+			next.producer.Epoch = 0
+			if next.producer.ID, err = c.broker.NewProducerID(); err != wire.None {
+				answer.refuse(err)
+				return
+			}
 		}
 		e.transition(next, func(err wire.Error) { answer(err, next.producer) })
 	}

@@ -132,6 +132,9 @@ func (b Batch) CRC() uint32 { return be.Uint32(b[atCRC:]) }
 // Intact reports whether the bytes match the checksum.
 func (b Batch) Intact() bool { return b.CRC() == crc32.Checksum(b[atAttributes:], castagnoli) }
 
+// BaseTimestamp is the timestamp of its first record.
+func (b Batch) BaseTimestamp() Timestamp { return Timestamp(be.Uint64(b[atBaseTimestamp:])) }
+
 // MaxTimestamp is the latest timestamp of its records.
 func (b Batch) MaxTimestamp() Timestamp { return Timestamp(be.Uint64(b[atMaxTimestamp:])) }
 

@@ -20,6 +20,13 @@ var (
 
 // Options describes a [Channel].
 type Options struct {
+	Port sim.Port
+	// Locate, if set, names the machine for each dial, or nil if none is known yet.
+	Locate func() *sim.Machine
+	// Resend keeps a call for the next connection, unless its time is up.
+	Resend bool
+	// KeepDialling lets a dial go on when the calls that wait for it time out.
+	KeepDialling        bool
 	ConnectTimeout      time.Duration
 	ConnectTimeoutMax   time.Duration // if greater, the timeout doubles up to it with each failure
 	Backoff, BackoffMax time.Duration // between a failure and the next dial
@@ -82,7 +89,7 @@ func (f replyFunc[R]) reply(m sim.Message, err error) {
 // NewChannel returns a channel that has not dialled.
 func NewChannel(p *sim.Process, to *sim.Machine, opts Options) *Channel {
 	c := &Channel{process: p, to: to, opts: opts, lastDial: -model.Never}
-	c.timer, c.timeout = p.NewTimer(c.onTimer), p.NewTimer(c.Fail)
+	c.timer, c.timeout = p.NewTimer(c.onTimer), p.NewTimer(c.onTimeout)
 	return c
 }
 
@@ -107,11 +114,24 @@ func (c *Channel) Cast(request sim.Message) { c.conn.Send(request) }
 // Ready reports whether the channel is connected, and dials if it could.
 func (c *Channel) Ready() bool {
 	if c.state == idle {
-		c.state, c.lastDial = dialling, c.process.Now()
-		c.conn = c.process.Dial(c.to, (*handler)(c))
-		c.timer.Reset(Backoff(c.process.Rand(), c.opts.ConnectTimeout, c.opts.ConnectTimeoutMax, c.failedDials))
+		c.dial()
 	}
 	return c.state == connected
+}
+
+func (c *Channel) dial() {
+	const locateAgain = 100 * time.Millisecond
+	if c.opts.Locate != nil {
+		c.to = c.opts.Locate()
+	}
+	if c.to == nil {
+		c.state = backingOff
+		c.timer.Reset(locateAgain)
+		return
+	}
+	c.state, c.lastDial = dialling, c.process.Now()
+	c.conn = c.process.DialPort(c.to, c.opts.Port, (*handler)(c))
+	c.timer.Reset(Backoff(c.process.Rand(), c.opts.ConnectTimeout, c.opts.ConnectTimeoutMax, c.failedDials))
 }
 
 // Connected reports whether the channel is connected.
@@ -140,7 +160,7 @@ func (c *Channel) Hangup() {
 	}
 }
 
-// Fail closes the connection, and fails every call before it returns.
+// Fail closes the connection, and fails every call that is not to be sent again before it returns.
 func (c *Channel) Fail() {
 	err := ErrNotSent
 	switch c.state {
@@ -158,13 +178,29 @@ func (c *Channel) Fail() {
 		c.timer.Reset(Backoff(c.process.Rand(), c.opts.Backoff, c.opts.BackoffMax, c.failures))
 		c.failures++
 	}
-	c.timeout.Stop()
-	failed := c.calls
-	c.calls = nil
-	for _, call := range failed {
-		call.reply.reply(nil, err)
-	}
+	c.failCalls(err)
 	c.changed(true)
+}
+
+func (c *Channel) failCalls(err error) {
+	c.timeout.Stop()
+	calls := c.calls
+	c.calls = nil
+	for _, call := range calls {
+		if !c.opts.Resend || call.deadline <= c.process.Now() {
+			call.reply.reply(nil, err)
+		} else if c.calls = append(c.calls, call); call.deadline != model.Never {
+			c.timeout.NoLaterThan(call.deadline)
+		}
+	}
+}
+
+func (c *Channel) onTimeout() {
+	if c.opts.KeepDialling && c.state == dialling {
+		c.failCalls(ErrNotSent)
+	} else {
+		c.Fail()
+	}
 }
 
 // Backoff is the wait after so many earlier failures in a row: it doubles up to

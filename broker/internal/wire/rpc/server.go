@@ -5,8 +5,14 @@ import "github.com/kafkasim/kafkasim/sim"
 // Serve accepts connections and hands their requests to handle. Like Kafka's socket
 // server it reads nothing more from a connection until the last request is answered,
 // so a request that waits holds back all those behind it.
-func Serve(p *sim.Process, handle func(sim.Message, Caller)) {
-	p.Listen(func(c *sim.Conn) sim.Handler { return &session{conn: c, handle: handle} })
+func Serve(p *sim.Process, handle func(sim.Message, Caller)) { ServeOn(p, 0, handle) }
+
+// ControllerPort is where a voter listens. A combined node listens there long before its broker does.
+const ControllerPort sim.Port = 1
+
+// ServeOn is [Serve] on a given port.
+func ServeOn(p *sim.Process, port sim.Port, handle func(sim.Message, Caller)) {
+	p.ListenOn(port, func(c *sim.Conn) sim.Handler { return &session{conn: c, handle: handle} })
 }
 
 // Caller is the sender of a request. It must get one call of one of its methods.

@@ -9,25 +9,56 @@ import (
 	"github.com/kafkasim/kafkasim/model"
 )
 
-// shortestPeriod is the longest wait that does not count as time without writes.
-const shortestPeriod = time.Second
-
-// measureGaps fills in the two times without writes. scratch is room for a time for each send.
-func measureGaps(run *index.Run, m *model.Metrics, allAcked bool, scratch []time.Duration) {
-	for p := range run.TopicOf {
-		m.WithoutWrites = max(m.WithoutWrites, micros(withoutWrites(run, run.Sends.Of(p), false, scratch)))
+// measureWrites fills in the two times without writes. scratch is room for a time for each send.
+func (o *outages) measureWrites(m *model.Metrics, allAcked bool, scratch []time.Duration) {
+	run := o.run
+	var linger time.Duration // a record that lingers is not waiting for the cluster
+	for i := range run.Setup.Producers {
+		linger = max(linger, min(run.Setup.Producers[i].Config.Linger, time.Hour))
 	}
-	if m.WithoutAcks = m.WithoutWrites; allAcked {
+	add := func(p model.PartitionID, gaps []gap) {
+		m.WithoutAcks = max(m.WithoutAcks, micros(total(gaps)))
+		for _, g := range gaps {
+			if g.to-g.from > shortestPeriod+linger || g.resumed > g.to {
+				o.add(p, false, g)
+			}
+		}
+	}
+	for p := range model.PartitionID(len(run.TopicOf)) {
+		gaps := withoutWrites(run, run.Sends.Of(int(p)), false, scratch)
+		if m.WithoutWrites = max(m.WithoutWrites, micros(total(gaps))); !allAcked {
+			gaps = withoutWrites(run, run.Sends.Of(int(p)), true, scratch)
+		}
+		add(p, merged(append(gaps, o.sentUnheard(p)...)))
+	}
+	if allAcked {
 		return
-	}
-	for p := range run.TopicOf {
-		m.WithoutAcks = max(m.WithoutAcks, micros(withoutWrites(run, run.Sends.Of(p), true, scratch)))
 	}
 	// A record that the client refused has no partition. While its whole topic acknowledged nothing, nor did any partition.
 	topics := sendsByTopic(run)
 	for t := range run.Setup.Topics {
-		m.WithoutAcks = max(m.WithoutAcks, micros(withoutWrites(run, topics.Of(t), true, scratch)))
+		add(model.NoPartition, withoutWrites(run, topics.Of(t), true, scratch))
 	}
+}
+
+// sentUnheard returns the times in which a partition had no leader, while acks=0 counted records for it as sent.
+func (o *outages) sentUnheard(p model.PartitionID) (gaps []gap) {
+	if len(o.leaderless[p]) == 0 {
+		return nil
+	}
+	var sent []time.Duration
+	for _, id := range o.run.Sends.Of(int(p)) {
+		if send := &o.run.History.Sends[id]; send.Outcome == model.Acked && send.Offset == model.NoOffset {
+			sent = append(sent, send.Returned)
+		}
+	}
+	slices.Sort(sent)
+	for _, g := range o.leaderless[p] {
+		if i, _ := slices.BinarySearch(sent, g.from); i < len(sent) && g.to-sent[i] > shortestPeriod {
+			gaps = append(gaps, gap{sent[i], g.to, g.resumed})
+		}
+	}
+	return gaps
 }
 
 // sendsByTopic leaves out the records that came due while their producer was down, since nothing refused those.
@@ -53,9 +84,9 @@ func sendsByTopic(run *index.Run) index.Buckets {
 	})
 }
 
-// withoutWrites sums the long periods in which one of some sends waited and none was acknowledged.
+// withoutWrites returns the long periods in which one of some sends waited and none was acknowledged.
 // With refusals, a period also runs on from one send that failed to the next. acks is scratch space.
-func withoutWrites(run *index.Run, ids []int32, refusals bool, acks []time.Duration) time.Duration {
+func withoutWrites(run *index.Run, ids []int32, refusals bool, acks []time.Duration) (gaps []gap) {
 	sends := run.History.Sends
 	// A group's results are numbered apart from the workload.
 	if byTime := func(i, j int32) int { return cmp.Compare(sends[i].Invoked, sends[j].Invoked) }; !slices.IsSortedFunc(ids, byTime) {
@@ -67,10 +98,13 @@ func withoutWrites(run *index.Run, ids []int32, refusals bool, acks []time.Durat
 		}
 	}
 	slices.Sort(acks)
-	var total time.Duration
 	period := func(from, to time.Duration) {
-		if to-from > shortestPeriod {
-			total += to - from
+		switch {
+		case to-from <= shortestPeriod:
+		case len(acks) > 0:
+			gaps = append(gaps, gap{from, to, acks[0]})
+		default:
+			gaps = append(gaps, gap{from, to, model.Never})
 		}
 	}
 	for len(ids) > 0 {
@@ -90,7 +124,7 @@ func withoutWrites(run *index.Run, ids []int32, refusals bool, acks []time.Durat
 		}
 		period(from, to)
 	}
-	return total
+	return gaps
 }
 
 // givenUp reports whether the producer told its application that a send had not succeeded.

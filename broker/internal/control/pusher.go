@@ -1,7 +1,6 @@
 package control
 
 import (
-	"slices"
 	"time"
 
 	"github.com/kafkasim/kafkasim/broker/internal/metadata"
@@ -15,31 +14,13 @@ const (
 	pushBackoff = 100 * time.Millisecond
 )
 
-// parkedFetch is a KRaft broker that waits for more of the metadata log.
-type parkedFetch struct {
-	from   metadata.Offset
-	caller rpc.Caller
-}
-
-// publish spreads the decisions that have just become durable.
-func (c *Controller) publish() {
-	c.recorder.MetadataLog(c.process, c.log.records[:c.log.durable])
-	c.answerFetches()
+// push spreads the decisions that have just been committed, in ZooKeeper mode.
+func (c *Controller) push() {
 	for i := range c.sessions {
 		if p := c.sessions[i].pusher; p != nil {
 			p.push()
 		}
 	}
-}
-
-func (c *Controller) answerFetches() {
-	c.parked = slices.DeleteFunc(c.parked, func(f parkedFetch) bool {
-		news := int(f.from) < c.log.durable
-		if news {
-			f.caller.Reply(c.log.since(f.from))
-		}
-		return news
-	})
 }
 
 // pusher sends decisions to one live broker, in ZooKeeper mode. A broker whose session
@@ -59,7 +40,7 @@ func (c *Controller) newPusher(id model.BrokerID) *pusher {
 }
 
 func (p *pusher) push() {
-	if p.busy || p.stopped || int(p.applied) >= p.c.log.durable || !p.c.log.synced() {
+	if p.busy || p.stopped || int(p.applied) >= len(p.c.log.records) || len(p.c.log.uncommitted) > 0 {
 		return
 	}
 	p.busy = true

@@ -1,0 +1,126 @@
+package metrics
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// reading is how far a group has got in one partition.
+type reading struct {
+	next   model.Offset  // follows the highest offset that it has received
+	polled time.Duration // when it last received anything
+}
+
+// measureReads returns the worst partition's time without reads.
+func (o *outages) measureReads() (worst time.Duration) {
+	run, behind := o.run, map[model.PartitionID][]int32{}
+	for _, s := range run.History.Unsettled {
+		if s.Group >= 0 && !s.Advancing {
+			behind[s.Partition] = append(behind[s.Partition], s.Group)
+		}
+	}
+	groups := make([]reading, len(run.Setup.Groups))
+	for p := range model.PartitionID(len(run.TopicOf)) {
+		gaps := slices.Clone(o.leaderless[p])
+		clear(groups)
+		for _, i := range run.ConsumerOps.Of(int(p)) {
+			op := &run.History.ConsumerOps[i]
+			if op.Kind != model.OpPoll || len(op.Entries) == 0 {
+				continue
+			}
+			r := &groups[op.Group]
+			if first := op.Entries[0]; op.Returned-r.polled > shortestPeriod && first.Offset >= r.next && run.Offered(first.Record) {
+				if outcome, acked := run.Outcome(first.Record); outcome == model.Acked {
+					gaps = o.appendWait(gaps, op.Group, op.Member, max(acked, r.polled), op.Returned)
+				}
+			}
+			r.next, r.polled = max(r.next, op.Entries[len(op.Entries)-1].Offset+1), op.Returned
+		}
+		for _, group := range behind[p] {
+			gaps = o.appendWait(gaps, group, 0, o.firstUnread(p, groups[group]), model.Never)
+		}
+		gaps = merged(gaps)
+		for _, g := range gaps {
+			o.add(p, true, g)
+		}
+		worst = max(worst, total(gaps))
+	}
+	return worst
+}
+
+// firstUnread returns since when an acknowledged record has waited for a group that never got it, or model.Never.
+func (o *outages) firstUnread(p model.PartitionID, r reading) time.Duration {
+	since := model.Never
+	for _, id := range o.run.Sends.Of(int(p)) {
+		offset := o.run.History.Sends[id].Offset
+		if outcome, acked := o.run.Outcome(model.RecordID(id)); outcome == model.Acked && (offset >= r.next || offset == model.NoOffset && acked > r.polled) {
+			since = min(since, max(acked, r.polled))
+		}
+	}
+	return since
+}
+
+// appendWait adds a record's wait for a group, less what was the group's own doing: the time that
+// no member ran, that the receiving member spent on other records, and that it asked the broker to wait for more.
+func (o *outages) appendWait(gaps []gap, group, member int32, from, to time.Duration) []gap {
+	setup := &o.run.Setup.Groups[group]
+	if setup.Real || to-from <= shortestPeriod {
+		return gaps
+	}
+	for i := range o.run.History.Faults {
+		f := &o.run.History.Faults[i]
+		struck := 0
+		for _, t := range f.Struck {
+			if t.Kind == model.TargetConsumer && t.Name == setup.Name {
+				struck++
+			}
+		}
+		if index.EndsProcess(f.Verb) && struck == setup.Members && f.At <= from+shortestPeriod && f.Ended > from {
+			from = f.Ended
+		}
+	}
+	if from >= to {
+		return gaps
+	}
+	g := o.unserved(from+o.worked(group, member, to)-o.worked(group, member, from), to)
+	if setup.Config.FetchMinBytes > 1 {
+		g.from += min(setup.Config.FetchMaxWait, time.Hour)
+	}
+	if g.to-g.from > shortestPeriod {
+		gaps = append(gaps, g)
+	}
+	return gaps
+}
+
+// workDone says that by an instant a member had spent so long on records, if it began each as soon as it could.
+type workDone struct{ until, length, sum time.Duration }
+
+// worked returns how long a member had spent on records by an instant.
+func (o *outages) worked(group, member int32, at time.Duration) time.Duration {
+	if o.work == nil {
+		o.work = map[[2]int32][]workDone{}
+		for i := range o.run.History.ConsumerOps {
+			if op := &o.run.History.ConsumerOps[i]; op.Kind == model.OpPoll {
+				who, last := [2]int32{op.Group, op.Member}, workDone{}
+				if n := len(o.work[who]); n > 0 {
+					last = o.work[who][n-1]
+				}
+				length := time.Duration(len(op.Entries)) * o.run.Setup.Groups[op.Group].Processing
+				o.work[who] = append(o.work[who], workDone{max(last.until, op.Returned) + length, length, last.sum + length})
+			}
+		}
+	}
+	work := o.work[[2]int32{group, member}]
+	i := sort.Search(len(work), func(i int) bool { return work[i].until >= at })
+	switch {
+	case i < len(work):
+		return work[i].sum - min(work[i].until-at, work[i].length)
+	case i > 0:
+		return work[i-1].sum
+	}
+	return 0
+}

@@ -1,0 +1,30 @@
+package promise
+
+import "github.com/kafkasim/kafkasim/model"
+
+func (p *Promise) permitsOfQuorum(kind model.AnomalyKind) string {
+	forgetful := kind == model.AnomalyTwoLeaders || kind == model.AnomalyLeaderBehind || kind == model.AnomalyCommittedTruncated
+	return when(forgetful, p.metadataLoss())
+}
+
+// wipedVoters counts the voters that lost a disk. The controller of a scenario that places none, and ZooKeeper's servers, keep theirs.
+func (p *Promise) wipedVoters() (n int) {
+	if p.setup.Metadata == model.KRaft && len(p.setup.Voters) > 0 {
+		for _, voter := range p.setup.VoterTargets() {
+			if p.effects.machines[voter].wiped {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// metadataLoss is why the quorum may lose committed metadata. Under kraft.version=1 a voter with a new disk has no vote.
+func (p *Promise) metadataLoss() string {
+	return when(p.wipedVoters() > 0 && !p.setup.Broker.Quorum.Dynamic, EmptyVoter.Reason)
+}
+
+// quorumLoss is why the quorum may stay without a leader.
+func (p *Promise) quorumLoss() string {
+	return when(p.wipedVoters() > 0 && p.setup.Broker.Quorum.Dynamic, NoQuorum.Reason)
+}

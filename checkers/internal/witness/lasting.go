@@ -1,0 +1,91 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
+	"github.com/kafkasim/kafkasim/checkers/internal/promise"
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// lastingOn returns a fault that struck a machine and never ended, or nil. gone says that the machine
+// does nothing at all any more, so that all others can go on as well as they could without it.
+func (j *Judge) lastingOn(machine model.Target) (fault *model.AppliedFault, gone bool) {
+	for i := range j.run.History.Faults {
+		if f := &j.run.History.Faults[i]; index.Lasting(f) && index.Strikes(f, machine) {
+			// A stopping or paused process still accepts connections, and a paused one may be waiting to stop.
+			if fault = f; f.Verb == model.Kill || f.Verb == model.PowerLoss || f.Verb == model.Wipe && f.Target.Kind != model.TargetDisk {
+				return f, true
+			}
+		}
+	}
+	return fault, false
+}
+
+func (j *Judge) highestMinISR(p model.PartitionID) int {
+	return index.HighestMinISR(j.run.Given, &j.run.History.Partitions[p])
+}
+
+// leftByLastingFault is the witness that a lasting fault keeps a partition from its leader or its ISR. A broker that is
+// simply gone is no excuse while the partition has a leader and enough other replicas, or another candidate in its ISR.
+func (j *Judge) leftByLastingFault(last *model.Decision) excuse {
+	var lost *model.AppliedFault
+	left, candidates := 0, 0
+	for _, id := range last.Replicas {
+		switch fault, gone := j.lastingOn(index.BrokerTarget(id)); {
+		case gone:
+			lost = fault
+		case fault != nil:
+			return excuse{promise.LastingFault, fault}
+		case slices.Contains(last.ISR, id):
+			left, candidates = left+1, candidates+1
+		default:
+			left++
+		}
+	}
+	return excuse{promise.LastingFault, lost}.when(lost != nil && (candidates == 0 || left < j.highestMinISR(last.Partition)))
+}
+
+// noQuorum is the witness that no controller can decide any more, or that a lasting fault stands between a voter and others.
+func (j *Judge) noQuorum() excuse {
+	voters, absent := j.run.Setup.VoterTargets(), 0
+	var last *model.AppliedFault
+	for _, voter := range voters {
+		fault, gone := j.lastingOn(voter)
+		if wipe := j.run.LastFault(voter, 0, model.Never, model.Wipe); wipe != nil && j.run.Setup.Broker.Quorum.Dynamic {
+			fault, gone = wipe, true
+		}
+		if gone {
+			absent, last = absent+1, fault
+		} else if fault != nil {
+			return excuse{promise.LastingFault, fault}
+		}
+	}
+	return excuse{promise.NoQuorum, last}.when(2*absent >= len(voters))
+}
+
+// cutOffForGood is the witness that a lasting fault has taken a group's members, or lies on their way to the cluster.
+// A broker that runs on under such a fault can be the one that a member asks, and can tell it what is out of date.
+func (j *Judge) cutOffForGood(group int32) excuse {
+	setup := &j.run.Setup.Groups[group]
+	var last *model.AppliedFault
+	absent := 0
+	for member := range int32(setup.Members) {
+		fault, gone := j.lastingOn(j.run.MemberTarget(group, member+1))
+		if fault != nil && (!gone || setup.Style == model.Simple) {
+			return excuse{promise.LastingFault, fault}
+		}
+		if gone {
+			absent, last = absent+1, fault
+		}
+	}
+	if absent == setup.Members {
+		return excuse{promise.LastingFault, last}
+	}
+	for id := range model.BrokerID(j.run.Setup.Brokers) {
+		if fault, gone := j.lastingOn(index.BrokerTarget(id + 1)); fault != nil && !gone {
+			return excuse{promise.LastingFault, fault}
+		}
+	}
+	return j.noQuorum().when(setup.Config.OffsetsInZooKeeper || j.noQuorum().Rule == promise.LastingFault)
+}
