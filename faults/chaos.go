@@ -62,10 +62,17 @@ func (r *random) targetOf(verb model.Verb) model.Target {
 	switch verb {
 	case model.ElectPreferred, model.Reassign:
 		return r.partition(model.TargetPartition)
-	case model.Wipe, model.Corrupt: // the controller's quorum survives the loss of one disk
-		return r.brokers()
 	}
 	onDisk := verb == model.SlowDisk || verb == model.DiskFull || verb == model.DiskError
+	if (onDisk || verb == model.Wipe || verb == model.Corrupt) && r.setup.Disks > 1 && !r.oneIn(4) {
+		return r.disk()
+	}
+	if len(r.setup.Voters) > 1 && verb != model.Corrupt && r.oneIn(3) {
+		return r.voter()
+	}
+	if verb == model.Wipe || verb == model.Corrupt { // a lone controller stands for a quorum, which survives the loss of one disk
+		return r.brokers()
+	}
 	var target model.Target
 	switch roll := r.IntN(100); {
 	case roll < 10:
@@ -159,7 +166,10 @@ func (r *random) farEnds(near model.Target) []model.Target {
 	if r.oneIn(2) {
 		return nil
 	}
-	if near == controller || isClient(near) {
+	if isVoter(near) && len(r.setup.Voters) > 1 && !r.oneIn(3) {
+		return []model.Target{r.voter()}
+	}
+	if isVoter(near) || isClient(near) {
 		return []model.Target{r.broker()}
 	}
 	choices := [][]model.Target{{controller}}
@@ -167,7 +177,7 @@ func (r *random) farEnds(near model.Target) []model.Target {
 		choices = append(choices, []model.Target{allBrokers})
 	}
 	if len(r.setup.Producers)+len(r.setup.Groups) > 0 {
-		choices = append(choices, []model.Target{allClients}, []model.Target{allBrokers, controller, allClients})
+		choices = append(choices, []model.Target{allClients}, []model.Target{allBrokers, allVoters, allClients})
 	}
 	return choices[r.IntN(len(choices))]
 }

@@ -70,6 +70,10 @@ func (in *Injector) farEnds(f model.Fault, targets []model.Target) []*sim.Machin
 	return ends
 }
 
+func isVoter(target model.Target) bool {
+	return target == controller || target == allVoters || target.Kind == model.TargetVoter
+}
+
 func isClient(target model.Target) bool {
 	return target.Kind == model.TargetProducer || target.Kind == model.TargetConsumer || target == allClients
 }

@@ -50,6 +50,9 @@ func Swarm(setup *model.Setup, choose func(n int) int, opts SwarmOptions) []mode
 		plan = append(plan, f)
 		if f.Verb == model.Corrupt && !f.Triggered() && opts.allow(model.Kill) && r.oneIn(2) {
 			// Only recovery checks the log, so the broker has to restart to meet the damage.
+			if f.Target.Kind == model.TargetDisk {
+				f.Target = broker(model.BrokerID(f.Target.Index))
+			}
 			plan = append(plan, model.Fault{At: r.between(f.At, to), For: r.length(setup.Duration / 10), Verb: model.Kill, Target: f.Target, Optional: true})
 		}
 	}
@@ -58,6 +61,17 @@ func Swarm(setup *model.Setup, choose func(n int) int, opts SwarmOptions) []mode
 	}
 	if opts.allow(model.PowerLoss) && choose(16) == 15 {
 		plan = append(plan, next().tornOutage(from, to))
+	}
+	if len(setup.Voters) > 1 && choose(2) == 1 {
+		plan = append(plan, next().elections(from, to, opts)...)
+	}
+	if setup.Disks > 1 && choose(2) == 1 {
+		plan = append(plan, next().diskFailure(from, to, opts)...)
+	}
+	if len(plan) > 0 && choose(16) == 15 {
+		if f := &plan[choose(len(plan))]; !instantaneous(f.Verb) {
+			f.For = model.Never
+		}
 	}
 	if opts.allow(model.Pause) && choose(4) == 3 {
 		plan = append(plan, next().evictions(from)...)
@@ -101,6 +115,43 @@ func (r *random) tornOutage(from, to time.Duration) model.Fault {
 	return f
 }
 
+// elections takes the active controller away, and then strikes voters at the steps of the elections that follow.
+func (r *random) elections(from, to time.Duration, opts SwarmOptions) (plan []model.Fault) {
+	verbs := []model.Verb{model.Kill, model.PowerLoss, model.PowerLoss, model.Isolate, model.Isolate, model.Pause, model.Stop, model.SlowDisk, model.Wipe}
+	if verbs = slices.DeleteFunc(verbs, func(v model.Verb) bool { return !opts.allow(v) }); len(verbs) == 0 {
+		return nil
+	}
+	steps := []model.Probe{0, 0, model.ProbeVote, model.ProbeQuorumElection, model.ProbeControllerActive}
+	at := r.between(from, to)
+	for i := range 2 + r.IntN(3) {
+		f := model.Fault{At: at, For: r.length(r.setup.Duration / 4), Verb: verbs[r.IntN(len(verbs))], Target: controller, Optional: true}
+		switch step := steps[r.IntN(len(steps))]; {
+		case i == 0:
+		case step == 0: // a voter that is away beforehand falls behind
+			f.At, f.Target = r.between(max(from, at-5*time.Second), at+time.Microsecond), r.voter()
+		default:
+			f.When.Probe, f.Target = step, model.Target{Kind: model.TargetIt}
+		}
+		r.addOptions(&f)
+		plan = append(plan, f)
+	}
+	return plan
+}
+
+// diskFailure strikes one of a broker's disks, at times while the controller cannot hear of it.
+func (r *random) diskFailure(from, to time.Duration, opts SwarmOptions) []model.Fault {
+	verbs := [...]model.Verb{model.Wipe, model.DiskError, model.DiskFull}
+	f := model.Fault{At: r.between(from, to), For: r.length(r.setup.Duration / 3), Verb: verbs[r.IntN(len(verbs))], Target: r.disk(), Optional: true}
+	switch {
+	case !opts.allow(f.Verb):
+		return nil
+	case opts.allow(model.Isolate) && r.oneIn(4):
+		cut := model.Fault{At: f.At, For: f.For, Verb: model.Isolate, Target: broker(model.BrokerID(f.Target.Index)), From: []model.Target{allVoters}, Optional: true}
+		return []model.Fault{cut, f}
+	}
+	return []model.Fault{f}
+}
+
 // evictions pauses the members of a group in turn, each for longer than its session. A member
 // then wakes with work in hand for partitions that another has taken over.
 func (r *random) evictions(from time.Duration) []model.Fault {
@@ -141,7 +192,7 @@ func (r *random) addTrigger(f *model.Fault, from time.Duration) {
 		f.When.After = r.logUniform(100*time.Microsecond, time.Second)
 	}
 	byController := slices.Contains([]model.Probe{model.ProbeElection, model.ProbeISRShrink, model.ProbeISRExpand, model.ProbeFence}, f.When.Probe)
-	if f.Target.Kind != model.TargetPartition && !byController && !isClient(f.Target) && f.Target != controller && !r.oneIn(3) {
+	if f.Target.Kind != model.TargetPartition && !byController && !isClient(f.Target) && !isVoter(f.Target) && f.Target.Kind != model.TargetDisk && !r.oneIn(3) {
 		f.Target = model.Target{Kind: model.TargetIt}
 	}
 }

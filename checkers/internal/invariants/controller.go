@@ -99,12 +99,18 @@ func (c *checker) whyIllegal(p *partition, before, d *model.Decision) string {
 }
 
 // unasked reports whether a decision adds or drops a member of the ISR that the leader did not name. By itself the
-// controller takes out only brokers that are fenced or shutting down, and replicas that are no longer assigned.
+// controller takes out only brokers that are fenced or shutting down, and replicas that are offline or no longer assigned.
 func (c *checker) unasked(p *partition, before, d *model.Decision) bool {
 	return slices.ContainsFunc(d.Replicas, func(id model.BrokerID) bool {
 		was, is := slices.Contains(before.ISR, id), slices.Contains(d.ISR, id)
-		return (is && !was || was && !is && c.active(id)) && p.replica(id).proposedAfter < len(p.decisions)
+		return (is && !was || was && !is && c.active(id) && !c.offline(p, id)) && p.replica(id).proposedAfter < len(p.decisions)
 	})
+}
+
+// offline reports whether a broker with several log directories can have closed a replica because its directory failed.
+func (c *checker) offline(p *partition, id model.BrokerID) bool {
+	return p.replica(id).closed != nil && c.run.Given.Node(id).Disks > 1 &&
+		c.run.LastFault(index.BrokerTarget(id), 0, c.now, model.DiskFull, model.DiskError, model.Wipe) != nil
 }
 
 // dropsEligible reports whether a decision forgets a replica that could lead without loss. The high watermark cannot
@@ -149,7 +155,7 @@ func (c *checker) whyNotElectable(p *partition, before, d *model.Decision) strin
 		}
 		// A broker on a new disk may be active and still unable to lead (KIP-858).
 		return when(slices.ContainsFunc(slices.Concat(before.ISR, before.ELR), func(id model.BrokerID) bool {
-			return c.active(id) && c.run.LastFault(index.BrokerTarget(id), 0, c.now, model.Wipe) == nil
+			return c.active(id) && c.run.LastFault(index.BrokerTarget(id), 0, c.now, model.Wipe) == nil && !c.offline(p, id)
 		}), "a member of the ISR or the ELR was alive")
 	default:
 		return "no kind of election chose that leader"

@@ -117,7 +117,7 @@ func smallerCluster(t *Trial) []alternatives {
 	for _, n := range fewer(t.Setup.Brokers) {
 		brokers = append(brokers, func(s *model.Scenario) { keepBrokers(s, n) })
 	}
-	all := []alternatives{brokers}
+	all := append([]alternatives{brokers}, plainerTopology(t)...)
 	for i := range t.Topics {
 		assignment := t.Setup.Topics[i].Assignment
 		topic := alternatives{func(s *model.Scenario) {
@@ -158,11 +158,13 @@ func keepBrokers(s *model.Scenario, n int) {
 			t.Assignment[p] = standIn(t.Assignment[p])
 		}
 	}
+	s.Cluster.Controllers.Combined = standIn(s.Cluster.Controllers.Combined)
+	s.Cluster.Nodes = slices.DeleteFunc(s.Cluster.Nodes, func(node model.Node) bool { return int(node.Broker) > n })
 	for i := range s.Faults {
 		s.Faults[i].To = standIn(s.Faults[i].To)
 	}
 	retarget(s, func(t *model.Target) bool {
-		if t.Kind == model.TargetBroker {
+		if t.Kind == model.TargetBroker || t.Kind == model.TargetDisk {
 			t.Index = min(t.Index, n)
 		}
 		return true
@@ -172,6 +174,9 @@ func keepBrokers(s *model.Scenario, n int) {
 // configs returns every set of Kafka settings in s.
 func configs(s *model.Scenario) []model.Settings {
 	all := []model.Settings{s.Cluster.Config}
+	for _, n := range s.Cluster.Nodes {
+		all = append(all, n.Config)
+	}
 	for _, t := range s.Topics {
 		all = append(all, t.Config)
 	}
@@ -192,6 +197,7 @@ func fewerSettings(t *Trial) []alternatives {
 	all := []alternatives{
 		{func(s *model.Scenario) { s.Hardware.Network = defaults.Hardware.Network }},
 		{func(s *model.Scenario) { s.Hardware.Disk = defaults.Hardware.Disk }},
+		{func(s *model.Scenario) { s.Hardware.Startup = defaults.Hardware.Startup }},
 		{func(s *model.Scenario) { s.Cluster.Racks = nil }},
 		{func(s *model.Scenario) { // a user's own files bring many
 			for _, config := range configs(s) {

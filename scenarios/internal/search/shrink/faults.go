@@ -27,7 +27,7 @@ func withRequiredFaults(s *model.Scenario) {
 // applied returns a fault as it struck. It is the zero value if the run broke off.
 func (t *Trial) applied(f model.Fault) model.AppliedFault {
 	for _, a := range t.Applied {
-		if a.Verb == f.Verb && a.When == f.When && a.For == f.For && (a.At == f.At || f.Triggered() && a.At > f.At) &&
+		if a.Verb == f.Verb && a.When == f.When && a.For == f.For && (a.At == f.At || (f.Triggered() || f.WaitForISR) && a.At > f.At) &&
 			(a.Target == f.Target || f.Target.Kind == model.TargetIt) {
 			return a
 		}
@@ -94,6 +94,10 @@ func weakerFaults(t *Trial) []alternatives {
 			}
 		}
 		v.add(func(f *model.Fault) { f.Pages = model.PagesNone })
+		if f.For == model.Never {
+			v.add(func(f *model.Fault) { f.For = 0 })
+		}
+		v.add(func(f *model.Fault) { f.WaitForISR = false })
 		v.add(func(f *model.Fault) { f.OneWay = false })
 		v.add(func(f *model.Fault) { f.From = nil })
 		for i := range f.From {

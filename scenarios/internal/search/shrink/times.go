@@ -66,6 +66,9 @@ func roundStarts(t *Trial) []alternatives {
 func shorterFaults(t *Trial) []alternatives {
 	return eachFault(t, func(f model.Fault) []model.Fault {
 		v := variants{of: f}
+		if f.For == model.Never {
+			return nil
+		}
 		if f.For >= t.Setup.Duration-t.start(f) { // healing ends it anyway
 			v.add(func(f *model.Fault) { f.For = 0 })
 		}

@@ -88,7 +88,7 @@ func (m *mutator) aim() bool {
 	switch moment := m.opts.Moment; {
 	case moment.Probe != 0:
 		f.At, f.When = m.clamp(0), model.Trigger{Probe: moment.Probe, After: pick(m.generator, 0, m.delay())}
-		if happensOnBroker(moment.Probe) {
+		if happensOnServer(moment.Probe) && f.Verb != model.Corrupt {
 			machine.Kind = model.TargetIt
 		}
 	case moment.At > 0:
@@ -106,8 +106,8 @@ func (m *mutator) aim() bool {
 	return ok
 }
 
-// happensOnBroker reports whether every verb can strike the machine that hits a probe.
-func happensOnBroker(probe model.Probe) bool {
+// happensOnServer reports whether the machine that hits a probe is a broker, or one of several voters.
+func happensOnServer(probe model.Probe) bool {
 	return !slices.Contains([]model.Probe{
 		model.ProbeElection, model.ProbeISRShrink, model.ProbeISRExpand, model.ProbeFence,
 		model.ProbeEligibleLeader, model.ProbeLastKnownLeader, model.ProbeUncleanElection,
@@ -119,7 +119,7 @@ func happensOnBroker(probe model.Probe) bool {
 func (m *mutator) add() bool {
 	f, ok := m.newFault(m.opts.Verbs...)
 	if other := m.anyFault(); other != nil {
-		f.At = m.clamp(other.At + pick(m.generator, 0, other.For) + m.shift())
+		f.At = m.clamp(other.At + pick(m.generator, 0, min(other.For, m.setup.Duration)) + m.shift())
 	}
 	m.Faults = append(m.Faults, f)
 	return ok
@@ -129,7 +129,7 @@ func (m *mutator) add() bool {
 func (m *mutator) repeat() bool {
 	return m.edit(func(f *model.Fault) {
 		again := *f
-		again.At = m.clamp(f.At + f.For + m.delay())
+		again.At = m.clamp(f.At + min(f.For, m.setup.Duration) + m.delay())
 		m.Faults = append(m.Faults, again)
 	})
 }
@@ -160,7 +160,7 @@ func (m *mutator) move() bool {
 
 func (m *mutator) resize() bool {
 	f := m.anyFault()
-	if f == nil || f.For == 0 {
+	if f == nil || f.For == 0 || f.For == model.Never {
 		return false
 	}
 	f.For = min(max(pick(m.generator, 2*f.For, 8*f.For, f.For/2, f.For/8).Truncate(time.Microsecond), time.Microsecond), m.setup.Duration)

@@ -22,6 +22,9 @@ func decisive() []change {
 		{consumer: "isolation.level=read_committed|read_uncommitted"},
 		{consumer: "session.timeout.ms=6000 heartbeat.interval.ms=1000"},
 		{workload: transactional},
+		{workload: func(g *generator, _ *model.Producer, _ *model.Group) {
+			g.Cluster.Controllers = model.Controllers{Count: 3}
+		}},
 		{workload: func(g *generator, _ *model.Producer, _ *model.Group) { g.Kafka = pick(g, model.Releases()...) }},
 	}
 }
@@ -38,6 +41,10 @@ func unusual() []change {
 		{broker: "offsets.topic.replication.factor=2"},
 		{broker: "group.initial.rebalance.delay.ms=0|500"},
 		{broker: "log.flush.scheduler.interval.ms=500", topic: "flush.ms=1000|4000"},
+		{broker: "metadata.max.idle.interval.ms=0|100"},
+		{broker: "num.recovery.threads.per.data.dir=1|8"},
+		{workload: oddBroker},
+		{topic: "message.timestamp.after.max.ms=1000 message.timestamp.before.max.ms=5000|600000"},
 		{topic: "flush.messages=2|5|50"},
 		{topic: "segment.ms=3000 segment.jitter.ms=2000"},
 		{topic: "compression.type=uncompressed|snappy|lz4"},
@@ -77,6 +84,10 @@ func extremes() []change {
 		{broker: "offsets.retention.minutes=1 offsets.retention.check.interval.ms=2000", consumer: "auto.commit.interval.ms=5000", workload: outlastOffsets},
 		{broker: "group.initial.rebalance.delay.ms=20000"},
 		{broker: "log.flush.offset.checkpoint.interval.ms=200 replica.high.watermark.checkpoint.interval.ms=200"},
+		{broker: "controller.quorum.fetch.timeout.ms=600|60000"},
+		{broker: "controller.quorum.election.timeout.ms=100|20000 controller.quorum.election.backoff.max.ms=100|5000"},
+		{broker: "controller.quorum.request.timeout.ms=700|30000 controller.quorum.retry.backoff.ms=10|500"},
+		{broker: "offsets.topic.replication.factor=1|6"},
 		{workload: needEveryReplica},
 
 		{topic: "segment.bytes=1000|6000"},

@@ -94,6 +94,7 @@ func (g *generator) cluster() {
 		g.Hardware.Network, _ = model.NetworkPreset(pick(g, "same-zone", "cross-zone", "cross-region"))
 	}
 	g.brokerSettings(g.Cluster.Config)
+	g.topology()
 }
 
 func (g *generator) brokerSettings(config model.Settings) {
@@ -142,6 +143,9 @@ func (g *generator) rareSettings() {
 	if g.oneIn(8) {
 		extremeOnes = pick(g, 1, 2)
 	}
+	if g.oneIn(8) {
+		g.changeOne([]change{{workload: oddBroker}})
+	}
 	for range unusualOnes {
 		g.changeOne(unusual())
 	}
@@ -173,7 +177,7 @@ func (g *generator) topics() {
 		case 11:
 			topic.Config["segment.ms"], topic.Config["cleanup.policy"] = "2000", "compact"
 		}
-		if g.Hardware == model.DefaultScenario().Hardware { // on slow hardware, split batches may never get through
+		if g.Hardware.Network == model.DefaultScenario().Hardware.Network && g.Hardware.Disk == model.DefaultScenario().Hardware.Disk { // on slow hardware, split batches may never get through
 			g.maybe(16, topic.Config, "max.message.bytes", strconv.Itoa(smallestMessageLimit))
 		}
 		g.Topics = append(g.Topics, topic)
