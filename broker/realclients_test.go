@@ -173,6 +173,7 @@ func TestCoordinatorsRefuseATopicUntilItsRecordReachesThem(t *testing.T) {
 	for _, release := range []string{newest, "2.8"} {
 		r := newWireRig(t, wireSetup(t, release))
 		groups, transactions := r.coordinator("billing", 0), r.coordinator("checkout", 1)
+		transactions.awaitProducerIDs()
 		id := call[*kmsg.InitProducerIDResponse](transactions, &kmsg.InitProducerIDRequest{TransactionalID: new("checkout"), TransactionTimeoutMillis: 60_000})
 		require.Zero(t, id.ErrorCode)
 		answers := func() [2]wire.Error {
@@ -190,7 +191,7 @@ func TestCoordinatorsRefuseATopicUntilItsRecordReachesThem(t *testing.T) {
 		// Three brokers leave one that coordinates neither, which passes the request on.
 		uninvolved := slices.DeleteFunc([]model.BrokerID{1, 2, 3}, func(b model.BrokerID) bool { return b == groups.to || b == transactions.to })[0]
 		addresses := r.cluster.addresses
-		mendGroups, mendTransactions := addresses.Controller.Cut(addresses.Broker(groups.to)), addresses.Controller.Cut(addresses.Broker(transactions.to))
+		mendGroups, mendTransactions := addresses.Controllers[0].Cut(addresses.Broker(groups.to)), addresses.Controllers[0].Cut(addresses.Broker(transactions.to))
 		create := &kmsg.CreateTopicsRequest{Version: 4, Topics: []kmsg.CreateTopicsRequestTopic{{Topic: "invoices"}}}
 		require.Zero(t, call[*kmsg.CreateTopicsResponse](r.dial(uninvolved), create).Topics[0].ErrorCode)
 		r.pass(200 * time.Millisecond)
@@ -212,7 +213,7 @@ func TestCreatedTopicSurvivesAPowerLossOfEveryServer(t *testing.T) {
 		}
 		require.Equal(t, wire.None, create("invoices"))
 
-		startController := r.cluster.addresses.Controller.PowerOff(sim.KeepNoPages)
+		startController := r.cluster.addresses.Controllers[0].PowerOff(sim.KeepNoPages)
 		assert.Equal(t, wire.RequestTimedOut, create("receipts"), release)
 		for _, broker := range r.cluster.addresses.Brokers {
 			broker.PowerOff(sim.KeepNoPages)()
@@ -276,6 +277,7 @@ func TestFencedProducerCannotBumpItsEpoch(t *testing.T) {
 		})
 	}
 	none := kmsg.NewPtrInitProducerIDResponse()
+	w.awaitProducerIDs()
 	first := after(none)
 	bumped := after(first)
 	assert.Equal(t, first.ProducerEpoch+1, bumped.ProducerEpoch)

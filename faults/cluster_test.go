@@ -93,7 +93,12 @@ func (c *fakeCluster) Resolve(target model.Target) []model.Target {
 	}
 }
 
-func (c *fakeCluster) Machine(target model.Target) *sim.Machine { return c.nodes[target].Machine }
+func (c *fakeCluster) Machine(target model.Target) *sim.Machine {
+	if target.Kind == model.TargetDisk {
+		target = broker(target.Index)
+	}
+	return c.nodes[target].Machine
+}
 
 func (c *fakeCluster) ElectPreferred(partition model.Target) {
 	c.actions = append(c.actions, fmt.Sprint(c.world.Now(), " elect ", partition.Name))

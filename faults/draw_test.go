@@ -138,7 +138,7 @@ func TestARollingRestartStopsOneBrokerAtATime(t *testing.T) {
 			require.Len(t, plan, 3)
 			var back time.Duration
 			for i, f := range plan {
-				require.Equal(t, model.Fault{At: f.At, For: f.For, Verb: model.Stop, Target: broker(i + 1)}, f)
+				require.Equal(t, model.Fault{At: f.At, For: f.For, Verb: model.Stop, Target: broker(i + 1), WaitForISR: i > 0}, f)
 				require.Greater(t, f.At, back+4*second)
 				back = f.At + f.For
 			}

@@ -29,9 +29,11 @@ type Cluster interface {
 // Plan is the faults of one run.
 type Plan struct {
 	Scripted, Drawn []model.Fault
-	// HealAt is when every fault ends, but for those that last for ever. A scripted fault that starts just then strikes, and ends at once.
+	// HealAt is when every fault ends. A scripted fault that starts just then strikes, and ends at once.
 	// A drawn or optional one strikes nothing then, and nor does any fault that would start later.
 	HealAt time.Duration
+	// Forever lets a fault whose length is [model.Never] outlast HealAt.
+	Forever bool
 	// InSync reports whether a fault that waits for the ISRs may start. Without it, such a fault does not wait.
 	InSync func() bool
 	// VotersKeepDisks makes a wipe of a dedicated voter a power loss, because the voter stands for more than one machine.
@@ -41,7 +43,7 @@ type Plan struct {
 // PlanOf returns the faults of one seed of a setup.
 func PlanOf(setup *model.Setup, seed model.Seed, inSync func() bool) Plan {
 	return Plan{
-		Scripted: setup.Faults, Drawn: Draw(setup, seed), HealAt: setup.Duration,
+		Scripted: setup.Faults, Drawn: Draw(setup, seed), HealAt: setup.Duration, Forever: true,
 		InSync: inSync, VotersKeepDisks: setup.Metadata == model.ZooKeeper,
 	}
 }
@@ -113,7 +115,7 @@ func (in *Injector) Heal() {
 	}
 	in.healAt, in.cutShort, in.waiting = in.world.Now(), true, nil
 	for _, f := range in.due {
-		if f.For != model.Never {
+		if !in.lasts(f) {
 			f.Ended = min(f.Ended, in.healAt)
 			in.end(f)
 		}
@@ -137,15 +139,17 @@ func (f *injection) plannedEnd() time.Duration {
 	return f.At + f.For
 }
 
+func (in *Injector) lasts(f *injection) bool { return in.plan.Forever && f.For == model.Never }
+
 func (in *Injector) endOf(f *injection) time.Duration {
-	if f.For == model.Never {
+	if in.lasts(f) {
 		return model.Never
 	}
 	return min(f.plannedEnd(), in.healAt)
 }
 
 func (in *Injector) scheduleEnd(f *injection) {
-	if !instantaneous(f.Verb) && f.For != model.Never {
+	if !instantaneous(f.Verb) && !in.lasts(f) {
 		in.world.At(in.endOf(f), func() { in.end(f) })
 	}
 }
@@ -173,7 +177,7 @@ func (in *Injector) start(f *injection) {
 	if len(f.undo) > 0 {
 		f.Ended = in.endOf(f)
 	}
-	if len(f.undo) > 0 && f.At == in.healAt && f.For != model.Never { // the event that was to end it has passed
+	if len(f.undo) > 0 && f.At == in.healAt && !in.lasts(f) { // the event that was to end it has passed
 		in.world.At(in.healAt, func() { in.end(f) })
 	}
 }

@@ -222,6 +222,35 @@ func TestHealingEndsEveryFaultInTheOrderPlanned(t *testing.T) {
 	require.Empty(t, applied[5].Struck)
 }
 
+func TestAFaultThatLastsForEverOutlastsHealing(t *testing.T) {
+	for _, early := range []bool{false, true} {
+		c := newCluster(t)
+		injector := faults.Inject(c.world, c, faults.Plan{HealAt: time.Minute, Forever: true, Scripted: []model.Fault{
+			{At: second, For: model.Never, Verb: model.Kill, Target: broker(1)},
+			{At: second, Verb: model.Kill, Target: broker(2)},
+		}})
+		if c.runUntil(2 * second); early {
+			injector.Heal()
+		}
+		c.runUntil(time.Hour)
+		require.False(t, c.nodes[broker(1)].Running())
+		require.True(t, c.nodes[broker(2)].Running())
+		require.Equal(t, model.Never, injector.Applied()[0].Ended)
+	}
+}
+
+func TestAFaultWaitsUntilTheReplicasAreInSync(t *testing.T) {
+	c := newCluster(t)
+	injector := faults.Inject(c.world, c, faults.Plan{
+		HealAt: time.Minute, InSync: func() bool { return c.world.Now() >= 20*second },
+		Scripted: []model.Fault{{At: second, For: 5 * second, Verb: model.Stop, Target: broker(1), WaitForISR: true}},
+	})
+	c.runUntil(time.Minute)
+	applied := injector.Applied()[0]
+	require.InDelta(t, 20*second, applied.At, float64(second))
+	require.Equal(t, applied.At+5*second, applied.Ended)
+}
+
 func runPlan(t *testing.T, scripted, drawn []model.Fault) (*fakeCluster, []model.AppliedFault) {
 	t.Helper()
 	c := newCluster(t)

@@ -43,7 +43,12 @@ func (in *Injector) resolve(targets ...model.Target) []model.Target {
 	var all []model.Target
 	seen := map[model.Target]bool{}
 	for _, target := range targets {
-		for _, resolved := range in.cluster.Resolve(target) {
+		machines := in.cluster.Resolve(target)
+		// A Cluster that knows of no quorum has one controller.
+		if target == allVoters && (len(machines) == 0 || machines[0] == allVoters) {
+			machines = in.cluster.Resolve(controller)
+		}
+		for _, resolved := range machines {
 			if !seen[resolved] {
 				seen[resolved] = true
 				all = append(all, resolved)

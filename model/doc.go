@@ -10,14 +10,14 @@
 //
 // A scenario, as a user writes it:
 //
-//   - scenario.go, fault.go, probe.go, expect.go, hardware.go: its types.
+//   - scenario.go, fault.go, probe.go, expect.go, hardware.go, topology.go: its types.
 //   - presets.go: the named networks and disks. limits.go: how large a scenario may be.
 //   - quantities.go: ids, offsets and units. text.go: the text forms of targets and faults.
 //
 // Reading and writing a scenario file:
 //
 //   - parse.go, parse_expect.go, decoder.go: from YAML. marshal.go, encoder.go: to YAML.
-//   - fault_yaml.go, replay_yaml.go: faults and the replay key, in both directions.
+//   - fault_yaml.go, hardware_yaml.go, topology_yaml.go, replay_yaml.go: those keys, in both directions.
 //   - input.go: errors that name a file and a line.
 //
 // Changing a scenario:
@@ -28,10 +28,10 @@
 // Resolving a scenario to the setup of a run:
 //
 //   - setup.go, config.go: the setup, and the typed settings in it.
-//   - resolve.go: the entry. resolve_topics.go, resolve_clients.go, resolve_outputs.go,
-//     resolve_faults.go and resolve_events.go each check one part of the scenario.
-//   - settings.go: finding a setting's value. settings_broker.go, settings_producer.go,
-//     settings_consumer.go and settings_transactions.go each read one role's settings.
+//   - resolve.go: the entry. resolve_topology.go, resolve_topics.go, resolve_clients.go,
+//     resolve_outputs.go, resolve_faults.go and resolve_events.go each check one part of the scenario.
+//   - settings.go: finding a setting's value. settings_broker.go, settings_controller.go,
+//     settings_producer.go, settings_consumer.go and settings_transactions.go each read one role's settings.
 //
 // Versions:
 //
@@ -42,8 +42,9 @@
 // What a run leaves:
 //
 //   - history.go, history_file.go, history_text.go: what clients saw, and its file. failure.go: why sends failed.
-//   - facts.go, steps.go, timeline.go: what happened inside the cluster, and what a picture of it needs.
+//   - facts.go, steps.go, quorum.go, timeline.go: what happened inside the cluster, and what a picture of it needs.
 //   - result.go, anomaly.go, cause.go, story.go, finding.go: the judgement and its explanation.
+//   - service.go: whether writes and reads went on.
 //   - replay.go: the record that lets a run be repeated.
 //
 // What the commands report:

@@ -29,6 +29,7 @@ func TestDefaultScenario(t *testing.T) {
 		MinInsyncReplicas: 1, FlushMessages: math.MaxInt64, FlushInterval: model.Never,
 		SegmentBytes: 1 << 30, SegmentAge: week, SegmentIndexBytes: 10 << 20, IndexIntervalBytes: 4096, MaxMessageBytes: 1048588,
 		Retention: week, RetentionBytes: math.MaxInt64, Delete: true, MinCleanableRatio: 500_000, Compression: model.CodecProducer,
+		TimestampAfterMax: time.Hour, TimestampBeforeMax: model.Never,
 	}, setup.Topics[0].Config)
 	client := model.ClientConfig{
 		RequestTimeout: 30 * sec, RetryBackoff: 100 * ms, RetryBackoffMax: sec, ReconnectBackoff: 50 * ms,

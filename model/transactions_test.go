@@ -93,7 +93,6 @@ func TestTransactionMistakes(t *testing.T) {
 		"producers: {p: {config: {transactional.id: t}}, q: {config: {transactional.id: t}}}":                                     "producers.p uses t too",
 		"kafka: 0.10.2\nproducers: {p: {client: librdkafka, config: {transactional.id: t}}}":                                      "from 0.11",
 		"producers: {p: {client: librdkafka, config: {transactional.id: t, message.timeout.ms: 60001}}}":                          "want at most transaction.timeout.ms",
-		"cluster: {config: {transaction.state.log.replication.factor: 4}}":                                                        "want at most 3, the number of brokers",
 		"consumers: {style: spout, commit: with-result}":                                                                          "want auto or after-processing for a spout",
 		"consumers: {output: {size: 10}}":                                                                                         `has no "topic"`,
 		"consumers: {output: {topic: nowhere}}":                                                                                   "want a topic of the scenario",

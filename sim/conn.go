@@ -45,7 +45,7 @@ type Port uint8
 
 const ports = 2
 
-// Listen makes the process accept connections on port 0. Until then they are refused.
+// Listen makes the process accept connections on port 0. Until then, or with a nil accept, they are refused.
 func (p *Process) Listen(accept func(*Conn) Handler) { p.ListenOn(0, accept) }
 
 // ListenOn is [Process.Listen] for port 0 or 1.

@@ -3,9 +3,9 @@
 //
 // One goroutine runs one [World]. A program on a [Machine] is a state machine that
 // sees only its [Process]: its timers and connections end with it, and the next
-// start finds nothing but the disk.
+// start finds nothing but the disks.
 //
-// The faults are methods of [Machine]. A kill keeps the page cache and closes the
+// The faults are methods of [Machine] and of its [Drives]. A kill keeps the page cache and closes the
 // process's connections. A power loss drops dirty pages and tells nobody.
 //
 // Left out: CPU contention, single packets, congestion control, memory pressure on

@@ -46,7 +46,7 @@ func (cl cluster) start(t *testing.T) (c *Controller) {
 		}, 0)},
 	}
 	world.AddMachine("controller", func(p *sim.Process) {
-		c = &Controller{process: p, config: cfg, recorder: recorder.New(&recorder.Output{}, snapshot), sessions: make([]session, 4)}
+		c = &Controller{process: p, opts: &Options{FirstStart: true}, config: &cfg, log: &metadataLog{}, recorder: recorder.New(&recorder.Output{}, snapshot), sessions: make([]session, 4)}
 		c.image.Load(snapshot)
 		c.openSessions()
 	}).Start()
@@ -71,8 +71,16 @@ func (c *Controller) beat(id model.BrokerID, wantShutDown bool) *wire.BrokerHear
 }
 
 func (c *Controller) join(id model.BrokerID, previous metadata.BrokerEpoch) {
-	c.register(&wire.RegisterRequest{Broker: id, Incarnation: uint64(c.image.Offset()), PreviousEpoch: previous})
+	c.register(&wire.RegisterRequest{Broker: id, Incarnation: uint64(c.image.Offset()), Directories: c.directories(id), PreviousEpoch: previous})
 	c.beat(id, false)
+}
+
+// directories gives a broker the disk that it had, or its first.
+func (c *Controller) directories(id model.BrokerID) []metadata.DirectoryID {
+	if b := c.image.Broker(id); b != nil {
+		return b.Directories
+	}
+	return []metadata.DirectoryID{0}
 }
 
 func (c *Controller) proposal(isr ...model.BrokerID) *wire.AlterPartitionRequest {
@@ -104,14 +112,14 @@ func returnUnclean(brokers ...model.BrokerID) step {
 
 func returnWiped(id model.BrokerID) step {
 	return func(c *Controller) {
-		c.register(&wire.RegisterRequest{Broker: id, Incarnation: uint64(c.image.Offset()), Directory: 1, PreviousEpoch: metadata.NoBrokerEpoch})
+		c.register(&wire.RegisterRequest{Broker: id, Incarnation: uint64(c.image.Offset()), Directories: []metadata.DirectoryID{1}, PreviousEpoch: metadata.NoBrokerEpoch})
 		c.beat(id, false)
 	}
 }
 
 func assign(id model.BrokerID) step {
 	return func(c *Controller) {
-		c.assignReplicasToDirs(&wire.AssignReplicasToDirsRequest{Broker: id, Epoch: c.image.Broker(id).Epoch, Partitions: []model.PartitionID{0}})
+		c.assignReplicasToDirs(&wire.AssignReplicasToDirsRequest{Broker: id, Epoch: c.image.Broker(id).Epoch, Replicas: []wire.ReplicaDirectory{{Directory: 1}}})
 	}
 }
 

@@ -34,7 +34,9 @@ type pusher struct {
 }
 
 func (c *Controller) newPusher(id model.BrokerID) *pusher {
-	p := &pusher{c: c, channel: rpc.NewChannel(c.process, c.config.Addresses.Broker(id), rpc.BetweenServers)}
+	opts := rpc.BetweenServers
+	opts.Port = rpc.ControllerPort
+	p := &pusher{c: c, channel: rpc.NewChannel(c.process, c.config.Addresses.Broker(id), opts)}
 	p.push()
 	return p
 }

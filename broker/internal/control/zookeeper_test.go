@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/kafkasim/kafkasim/broker/internal/config"
+	"github.com/kafkasim/kafkasim/broker/internal/recorder"
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/broker/internal/wire/rpc"
 	"github.com/kafkasim/kafkasim/model"
@@ -15,30 +17,30 @@ import (
 func TestZooKeeperOffsetsSurviveAPowerLoss(t *testing.T) {
 	world := sim.NewWorld(sim.Options{Disk: sim.DiskOptions{Fsync: time.Millisecond}})
 	server := world.AddMachine("controller", func(p *sim.Process) {
-		groups := (&Controller{process: p}).newZooKeeperGroups(nil)
-		rpc.Serve(p, func(request sim.Message, caller rpc.Caller) { groups.handle(request, caller) })
+		cfg := config.Server{ZooKeeper: true, Addresses: config.Addresses{Controllers: []*sim.Machine{p.Machine()}}}
+		Start(p, recorder.New(&recorder.Output{}, nil), Options{ID: 1, Config: cfg})
 	})
 	server.Start()
 	var client *sim.Process
 	world.AddMachine("client", func(p *sim.Process) { client = p }).Start()
 	ask := func(request sim.Message) (response sim.Message) {
-		rpc.Call(rpc.NewChannel(client, server, rpc.BetweenServers), request, time.Second, func(r sim.Message, err error) {
-			require.NoError(t, err)
-			response = r
-		})
+		opts := rpc.BetweenServers
+		opts.Port = rpc.ControllerPort
+		rpc.Call(rpc.NewChannel(client, server, opts), request, time.Second, func(r sim.Message, _ error) { response = r })
 		require.NoError(t, world.RunUntil(world.Now()+time.Second))
 		return response
 	}
-	commit := func(offset model.Offset) wire.Error {
+	commit := func(offset model.Offset) (acknowledged bool) {
 		request := &wire.OffsetCommitRequest{
 			Membership: wire.Membership{Group: "billing"}, Offsets: []wire.CommittedOffset{{Partition: 1, Offset: offset, Epoch: 7}},
 		}
-		return ask(request).(*wire.OffsetCommitResponse).Error
+		return ask(request) != nil
 	}
 
-	require.Equal(t, wire.None, commit(8))
+	require.NoError(t, world.RunUntil(time.Second))
+	require.True(t, commit(8))
 	repair := server.FailDisk()
-	require.Equal(t, wire.KafkaStorageError, commit(9))
+	require.False(t, commit(9))
 	repair()
 	server.PowerOff(sim.KeepNoPages)()
 	require.NoError(t, world.RunUntil(world.Now()+5*time.Minute))

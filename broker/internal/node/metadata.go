@@ -8,6 +8,7 @@ import (
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/broker/internal/wire/rpc"
 	"github.com/kafkasim/kafkasim/model"
+	"github.com/kafkasim/kafkasim/sim"
 )
 
 // A broker acts on a decision one step after it arrives. The range stands for the
@@ -30,7 +31,9 @@ type metadataFollower struct {
 func (b *Server) followMetadata() {
 	if b.config.ZooKeeper {
 		b.cache = &metadata.Image{}
-		rpc.Serve(b.process, b.handle)
+		rpc.ServeOn(b.process, rpc.ControllerPort, func(request sim.Message, caller rpc.Caller) {
+			b.receiveMetadata(request.(*wire.MetadataUpdate), func() { caller.Reply(&wire.MetadataApplied{Applied: b.cache.Offset()}) })
+		})
 		return
 	}
 	b.cache = &b.image

@@ -74,6 +74,9 @@ func (b *Server) metadataFetched(update *wire.MetadataUpdate, err error) {
 
 // learn takes in what a voter knows, and reports whether that names a new leader.
 func (b *Server) learn(known wire.QuorumLeader) bool {
+	if len(b.voters) == 1 {
+		known.Leader = 1 // nobody else can come to lead
+	}
 	if known.Epoch < b.quorum.Epoch || known.Epoch == b.quorum.Epoch && (b.quorum.Leader != 0 || known.Leader == 0) {
 		return false
 	}

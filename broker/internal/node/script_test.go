@@ -27,15 +27,18 @@ func TestScripts(t *testing.T) {
 			"answer-register":  r.answerRegister,
 			"answer-heartbeat": r.answerHeartbeat,
 			"answer-assign":    r.answerAssign,
+			"answer-allocate":  r.answerAllocate,
 			// A client's request reaches broker 1.
-			"produce":  s.Produce,
-			"metadata": r.askForMetadata,
+			"produce":          s.Produce,
+			"metadata":         r.askForMetadata,
+			"init-producer-id": r.askForProducerID,
 			// Broker 1's machine is acted on.
-			"terminate":  func() { r.restarts = append(r.restarts, s.Broker.Terminate()) },
-			"kill":       func() { r.restarts = append(r.restarts, s.Broker.Kill()) },
-			"wipe":       func() { r.restarts = append(r.restarts, s.Broker.Wipe()) },
-			"power-loss": func() { r.restarts = append(r.restarts, s.Broker.PowerOff(sim.KeepNoPages)) },
-			"start":      r.restart,
+			"terminate":    func() { r.restarts = append(r.restarts, s.Broker.Terminate()) },
+			"kill":         func() { r.restarts = append(r.restarts, s.Broker.Kill()) },
+			"wipe":         func() { r.restarts = append(r.restarts, s.Broker.Wipe()) },
+			"power-loss":   func() { r.restarts = append(r.restarts, s.Broker.PowerOff(sim.KeepNoPages)) },
+			"destroy-disk": func() { r.restarts = append(r.restarts, s.Broker.Drive(scripttest.Need[int](s, "n")-1).Destroy()) },
+			"start":        r.restart,
 			// The commands of startup.txt run at once, for scripts that begin with a running broker.
 			"join": r.join,
 		}}
@@ -54,7 +57,7 @@ type rig struct {
 	state        string          // as the output last told it
 }
 
-func (r *rig) start(p *sim.Process) { r.server, r.pushed = Start(p, r.Config, r.Recorder), 0 }
+func (r *rig) start(p *sim.Process) { r.server, r.pushed = Start(p, r.Config, r.Recorder, p.Exit), 0 }
 
 func (r *rig) restart() {
 	for _, restart := range r.restarts {
@@ -89,7 +92,7 @@ func (r *rig) describe(request sim.Message) string {
 		if q.PreviousEpoch != metadata.NoBrokerEpoch {
 			marker = fmt.Sprintf("clean shutdown in broker epoch %d", q.PreviousEpoch)
 		}
-		return fmt.Sprintf("registers incarnation %d, directory %d, %s", slices.Index(r.incarnations, q.Incarnation)+1, q.Directory, marker)
+		return fmt.Sprintf("registers incarnation %d, directories %v, %s", slices.Index(r.incarnations, q.Incarnation)+1, q.Directories, marker)
 	case *wire.BrokerHeartbeatRequest:
 		text := fmt.Sprintf("heartbeat in broker epoch %d, metadata offset %d", q.Epoch, q.Applied)
 		if q.WantFence {
@@ -98,9 +101,17 @@ func (r *rig) describe(request sim.Message) string {
 		if q.WantShutDown {
 			text += ", wants to shut down"
 		}
+		if len(q.OfflineDirectories) > 0 {
+			text += fmt.Sprintf(", directories %v have failed", q.OfflineDirectories)
+		}
+		for _, id := range q.OfflineReplicas {
+			text += ", " + r.Name(id) + " is offline"
+		}
 		return text
 	case *wire.AssignReplicasToDirsRequest:
-		return fmt.Sprintf("reports that %s is in its new directory", r.Name(q.Partitions[0]))
+		return fmt.Sprintf("reports that %s is in directory %d", r.Name(q.Replicas[0].Partition), q.Replicas[0].Directory)
+	case *wire.AllocateProducerIDsRequest:
+		return "asks for a block of producer ids"
 	case *wire.FetchRequest:
 		return fmt.Sprintf("fetches %s from offset %d", r.Name(q.Partitions[0].Partition), q.Partitions[0].Offset)
 	case *wire.MetadataFetchRequest:
@@ -142,7 +153,7 @@ func (r *rig) answerRegister() {
 	response := &wire.RegisterResponse{Error: r.ErrorArg(), Epoch: metadata.BrokerEpoch(r.Image.Offset())}
 	if response.Error == wire.None {
 		r.Append(metadata.Record{Broker: &metadata.Broker{
-			ID: 1, Epoch: response.Epoch, Incarnation: request.Incarnation, Directory: request.Directory, Fenced: !r.Config.ZooKeeper,
+			ID: 1, Epoch: response.Epoch, Incarnation: request.Incarnation, Directories: request.Directories, Fenced: !r.Config.ZooKeeper,
 		}})
 		r.wrote("the registration")
 	}
@@ -166,12 +177,28 @@ func (r *rig) answerAssign() {
 	request, caller := scripttest.Take[*wire.AssignReplicasToDirsRequest](r.Script, "controller")
 	response := &wire.AssignReplicasToDirsResponse{Error: r.ErrorArg()}
 	if response.Error == wire.None {
-		p := r.NextState(request.Partitions[0])
-		p.Directories = map[model.BrokerID]metadata.DirectoryID{1: r.Image.Broker(1).Directory}
+		p := r.NextState(request.Replicas[0].Partition)
+		p.Directories = map[model.BrokerID]metadata.DirectoryID{1: request.Replicas[0].Directory}
 		r.Append(metadata.Record{Partition: p})
 		r.wrote("the replica's new directory")
 	}
 	caller.Reply(response)
+}
+
+// answerAllocate is the command answer-allocate block=.
+func (r *rig) answerAllocate() {
+	_, caller := scripttest.Take[*wire.AllocateProducerIDsRequest](r.Script, "controller")
+	caller.Reply(&wire.AllocateProducerIDsResponse{Block: scripttest.Need[int64](r.Script, "block")})
+}
+
+// askForProducerID is the command init-producer-id.
+func (r *rig) askForProducerID() {
+	scripttest.Call(r.Script, "client", &wire.InitProducerIDRequest{}, func(response *wire.TxnResponse) string {
+		if response.Error != wire.None {
+			return response.Error.String()
+		}
+		return fmt.Sprintf("has the producer id %d", response.Producer.ID)
+	})
 }
 
 // askForMetadata is the command metadata topic=.

@@ -67,11 +67,7 @@ func (b *Server) Replicas() *replica.Manager {
 func (b *Server) MetadataOffset() metadata.Offset { return b.cache.Offset() }
 
 func (b *Server) handle(request sim.Message, caller rpc.Caller) {
-	if update, ok := request.(*wire.MetadataUpdate); ok {
-		b.receiveMetadata(update, func() { caller.Reply(&wire.MetadataApplied{Applied: b.cache.Offset()}) })
-		return
-	}
-	if b.state < running || b.state == closing {
+	if b.state == closing {
 		caller.Disconnect()
 		return
 	}

@@ -63,6 +63,7 @@ func (b *Server) close() {
 		return
 	}
 	b.state = closing
+	b.process.Listen(nil)
 	b.replicas.Close()
 	exit := func() { b.exit("it has shut down cleanly") }
 	b.logs.Close(b.epoch, func() {

@@ -24,6 +24,8 @@ type Analysis struct {
 	byLabel  map[label]*Case
 	last     *Case
 	presumed map[model.PartitionID][]model.RecordID
+	// lostInstead gives, for a record that was wrongly guessed to be lost, the one that was.
+	lostInstead map[model.RecordID]model.RecordID
 
 	// These are built when first needed.
 	appendOf []int32 // by record: one more than its index in Facts.Appends
@@ -67,7 +69,7 @@ type Reason struct {
 // Find finds the cause of every lost write, skip and duplicate. facts may be nil. presumed is the
 // records, by partition, that count as removed by retention or compaction on a guess.
 func Find(run *index.Run, facts *model.Facts, found *finding.Set, presumed map[model.PartitionID][]model.RecordID) *Analysis {
-	an := &Analysis{Run: run, Facts: facts, presumed: maps.Clone(presumed)}
+	an := &Analysis{Run: run, Facts: facts, presumed: maps.Clone(presumed), lostInstead: map[model.RecordID]model.RecordID{}}
 	if facts == nil {
 		an.Facts = &model.Facts{}
 	}

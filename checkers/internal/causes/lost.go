@@ -18,10 +18,19 @@ func (an *Analysis) identify(rec *finding.Breach, p model.PartitionID) Reason {
 		other := an.presumed[p][0]
 		an.presumed[p] = an.presumed[p][1:]
 		if instead := an.WhyLost(other); !instead.survived() && (an.Run.History.Sends[other].Offset == model.NoOffset || an.everLacked(other)) {
+			an.lostInstead[rec.Record] = other
 			rec.Record, why = other, instead
 		}
 	}
 	return why
+}
+
+// Identified returns the record that was in truth lost, where clients took id to be.
+func (an *Analysis) Identified(id model.RecordID) model.RecordID {
+	if other, replaced := an.lostInstead[id]; replaced {
+		return other
+	}
+	return id
 }
 
 func (an *Analysis) everLacked(id model.RecordID) bool {

@@ -2,6 +2,7 @@ package promise
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/index"
@@ -33,6 +34,9 @@ type limits struct {
 	unstable, lagging string
 	// fetchesTimeOut says that a follower may give up on a fetch which a healthy leader holds.
 	fetchesTimeOut bool
+	// registrationsTimeOut says that a combined node may exit before its last session has ended. That can
+	// elect another controller, which begins every session anew.
+	registrationsTimeOut bool
 }
 
 func newLimits(setup *model.Setup, faults []model.AppliedFault, settled time.Duration) limits {
@@ -71,6 +75,8 @@ func newLimits(setup *model.Setup, faults []model.AppliedFault, settled time.Dur
 	case bytes > min(network.Bandwidth, disk.Bandwidth):
 		l.unstable = "the workload can saturate the network or the disks"
 	}
+	l.registrationsTimeOut = slices.ContainsFunc(setup.Voters, func(v model.Voter) bool { return v.Broker > 0 }) &&
+		broker.RegistrationTimeout <= broker.SessionTimeout+quorum.FetchTimeout+2*quorum.ElectionTimeout+l.slowest
 	l.fetchesTimeOut = broker.ReplicaSocketTimeout <= broker.ReplicaFetchWaitMax+l.slowest
 	switch {
 	case broker.ReplicaLagTimeMax <= broker.ReplicaFetchWaitMax+l.slowest:
@@ -90,6 +96,9 @@ func (p *Promise) Unstable() bool { return p.limits.unstable != "" || p.limits.l
 
 // ReplicaFetchesTimeOut reports whether a follower's socket timeout can run out while a healthy leader holds its fetch.
 func (p *Promise) ReplicaFetchesTimeOut() bool { return p.limits.fetchesTimeOut }
+
+// RegistrationsTimeOut reports whether a combined node can give up on registering while the quorum is healthy.
+func (p *Promise) RegistrationsTimeOut() bool { return p.limits.registrationsTimeOut }
 
 // recordsIn returns about how many records a producer offers in a span, at least 1.
 func recordsIn(p *model.ProducerSetup, span time.Duration) int64 {

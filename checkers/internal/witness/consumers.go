@@ -319,6 +319,7 @@ func (j *Judge) resetToLatest(key finding.Key, b finding.Breach, reset *model.Co
 func (j *Judge) resultLost(result model.RecordID) excuse {
 	e := j.brokenTransaction(result)
 	if outcome, _ := j.run.Outcome(result); outcome == model.Acked && !e.found() {
+		result = j.causes.Identified(result)
 		e = j.lost(result, j.causes.WhyLost(result))
 	}
 	return e.under("results can be lost")

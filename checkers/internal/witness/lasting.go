@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/index"
@@ -61,7 +62,13 @@ func (j *Judge) noQuorum() excuse {
 			return excuse{promise.LastingFault, fault}
 		}
 	}
-	return excuse{promise.NoQuorum, last}.when(2*absent >= len(voters))
+	return cmp.Or(excuse{promise.NoQuorum, last}.when(2*absent >= len(voters)), j.votersKeepExiting())
+}
+
+// votersKeepExiting is the witness that combined nodes still exit for want of a registration, and take their voters with them.
+func (j *Judge) votersKeepExiting() excuse {
+	return excuse{Rule: promise.TightTimeouts}.when(j.promise.RegistrationsTimeOut() && j.facts.Probes.Has(model.ProbeRegistrationTimeout) &&
+		slices.ContainsFunc(j.facts.Quorum, func(e model.QuorumEvent) bool { return e.Kind == model.VoterEnded && j.late(e.At) }))
 }
 
 // cutOffForGood is the witness that a lasting fault has taken a group's members, or lies on their way to the cluster.

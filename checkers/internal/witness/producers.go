@@ -124,11 +124,19 @@ func (j *Judge) diedInHand(receipt *model.ClusterStep, later []int32) excuse {
 	return excuse{promise.NeverWritten, fault}.when(j.stoppedBetween(receipt.Partition, receipt.Broker, receipt.At, until))
 }
 
-// stoppedBetween reports whether a broker's process ended between two instants, for whatever reason.
+// stoppedBetween reports whether a broker's log of a partition was closed at some time between two instants, for whatever reason.
 func (j *Judge) stoppedBetween(p model.PartitionID, broker model.BrokerID, from, to time.Duration) bool {
-	return slices.ContainsFunc(j.log(p).events, func(e *model.ClusterEvent) bool {
-		return e.Kind == model.EventClosed && e.Broker == broker && from <= e.At && e.At <= to
-	})
+	closed := false
+	for _, e := range j.log(p).events {
+		switch {
+		case e.Broker != broker || e.At > to:
+		case e.Kind == model.EventClosed:
+			closed = true
+		case e.Kind == model.EventLoaded && e.At < from:
+			closed = false
+		}
+	}
+	return closed
 }
 
 // machinesOf returns the machines that a producer may run on.

@@ -80,7 +80,7 @@ func (m *logModel) truncate(t *rapid.T) {
 	to := model.Offset(rapid.Int64Range(0, int64(m.end)).Draw(t, "to"))
 	m.rig.TruncateTo(to)
 	done := false
-	m.rig.manager.recoveryPoints.write(m.rig.process, m.rig.manager.logs, func() { done = true })
+	m.rig.home.recoveryPoints.write(m.rig.home, func() { done = true })
 	m.rig.await(func() bool { return done })
 	if i := slices.IndexFunc(m.held, func(b record.Batch) bool { return b.LastOffset() >= to }); i >= 0 {
 		m.held, to = m.held[:i], min(to, m.held[i].BaseOffset())

@@ -41,7 +41,7 @@ func defaults() *model.Setup {
 			FlushMessages: math.MaxInt64, FlushInterval: model.Never,
 			SegmentBytes: 1 << 30, SegmentAge: 168 * time.Hour, SegmentIndexBytes: 10 << 20, IndexIntervalBytes: 4096,
 			MaxMessageBytes: 1 << 20, Retention: model.Never, RetentionBytes: math.MaxInt64, Delete: true,
-			MinCleanableRatio: 500_000, Compression: model.CodecProducer,
+			MinCleanableRatio: 500_000, Compression: model.CodecProducer, TimestampAfterMax: model.Never, TimestampBeforeMax: model.Never,
 		}}},
 	}
 }

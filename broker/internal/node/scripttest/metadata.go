@@ -36,11 +36,14 @@ func (s *Script) ChangeBroker() *metadata.Broker {
 }
 
 // ChangePartition appends a partition's next state, from the arguments
-// [partition=] [leader=] [epoch=] [isr=] [replicas=]. What they leave out stays as it was.
+// [partition=] [leader=] [epoch=] [isr=] [replicas=] [directory=]. What they leave out stays as it was.
 func (s *Script) ChangePartition() *metadata.Partition {
 	p := s.NextState(s.PartitionArg())
 	p.Leader, p.LeaderEpoch = Arg(s, "leader", p.Leader), Arg(s, "epoch", p.LeaderEpoch)
 	p.ISR, p.Replicas = Arg(s, "isr", p.ISR), Arg(s, "replicas", p.Replicas)
+	if s.Has("directory") {
+		p.Directories = map[model.BrokerID]metadata.DirectoryID{1: Need[metadata.DirectoryID](s, "directory")}
+	}
 	s.Append(metadata.Record{Partition: p})
 	return p
 }

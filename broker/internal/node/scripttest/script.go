@@ -6,8 +6,8 @@
 //
 // A script is commands, each followed by ---- and its output. These two are in every package:
 //
-//	cluster kafka=3.9 [metadata=zookeeper] [SETTING=VALUE ...]   begins afresh, at time 0
-//	wait for=30s                                                 lets time pass
+//	cluster kafka=3.9 [metadata=zookeeper] [disks=2] [SETTING=VALUE ...]   begins afresh, at time 0
+//	wait for=30s                                                           lets time pass
 //
 // Any command takes for=, which is how long the simulation runs after it. Each package's
 // script_test.go lists its other commands. To write the output anew, run
@@ -63,11 +63,11 @@ type Script struct {
 	Records []metadata.Record
 	Image   metadata.Image
 
-	rig      Rig
-	world    *sim.World
-	clients  *sim.Process
-	channels map[string]*rpc.Channel
-	held     map[heldKey]heldRequest
+	rig              Rig
+	world            *sim.World
+	process, clients *sim.Process // of broker 1, and of everyone who calls it
+	channels         map[string]*rpc.Channel
+	held             map[heldKey]heldRequest
 
 	t      *testing.T
 	data   *datadriven.TestData
@@ -116,17 +116,22 @@ func Run(t *testing.T, newRig func(*Script) Rig) {
 func (s *Script) begin(newRig func(*Script) Rig) {
 	s.Setup = s.resolve()
 	s.Printf("Kafka %s, %s", s.Setup.Release.Name, s.Setup.Metadata)
-	s.world = sim.NewWorld(sim.Options{Network: sim.NetworkOptions{Latency: latency}, Disk: sim.DiskOptions{Fsync: latency}})
+	options := sim.Options{Network: sim.NetworkOptions{Latency: latency}, Disk: sim.DiskOptions{Fsync: latency}}
+	s.world = sim.NewWorld(options)
 	s.channels, s.held = map[string]*rpc.Channel{}, map[heldKey]heldRequest{}
-	s.Broker = s.world.AddMachine("broker 1", func(p *sim.Process) { s.rig.Start(p) })
+	s.Broker = s.world.AddMachine("broker 1", func(p *sim.Process) {
+		s.process = p
+		s.rig.Start(p)
+	})
 	s.world.AddMachine("clients", func(p *sim.Process) { s.clients = p }).Start()
 	s.Config = config.Server{
 		ID: 1, BrokerConfig: s.Setup.Broker, Switches: s.Setup.Release.Protocol, ZooKeeper: s.Setup.Metadata == model.ZooKeeper,
-		DiskBandwidth: s.Setup.Hardware.Disk.Bandwidth,
+		DiskBandwidth: s.Setup.Hardware.Disk.Bandwidth, Disks: Arg(s, "disks", 1),
 		Addresses: config.Addresses{
-			Controller: s.addPeer("controller"), Brokers: []*sim.Machine{s.Broker, s.addPeer("broker 2"), s.addPeer("broker 3")},
+			Controllers: []*sim.Machine{s.addPeer("controller")}, Brokers: []*sim.Machine{s.Broker, s.addPeer("broker 2"), s.addPeer("broker 3")},
 		},
 	}
+	s.Broker.Equip(sim.Hardware{Network: options.Network, Disk: options.Disk, Disks: s.Config.Disks})
 	s.Recorder = recorder.New(&recorder.Output{}, nil)
 	s.rig = newRig(s)
 	s.Broker.Start()
@@ -140,7 +145,7 @@ func (s *Script) resolve() *model.Setup {
 			settings = append(settings, arg.Key+": "+Need[string](s, arg.Key))
 		}
 	}
-	cluster := "config: {" + strings.Join(settings, ", ") + "}"
+	cluster := fmt.Sprintf("disks: %d, config: {%s}", Arg(s, "disks", 1), strings.Join(settings, ", "))
 	if s.Has("metadata") {
 		cluster += ", metadata: " + Need[string](s, "metadata")
 	}
@@ -154,10 +159,17 @@ func (s *Script) resolve() *model.Setup {
 
 func (s *Script) addPeer(name string) *sim.Machine {
 	m := s.world.AddMachine(name, func(p *sim.Process) {
-		rpc.Serve(p, func(request sim.Message, caller rpc.Caller) { s.Hold(name, request, caller) })
+		hold := func(request sim.Message, caller rpc.Caller) { s.Hold(name, request, caller) }
+		rpc.Serve(p, hold)
+		rpc.ServeOn(p, rpc.ControllerPort, hold)
 	})
 	m.Start()
 	return m
+}
+
+// DialController is for a rig that stands in for the broker around the code under test.
+func (s *Script) DialController() *rpc.Channel {
+	return rpc.NewChannel(s.process, s.Config.Addresses.Controllers[0], rpc.BetweenServers)
 }
 
 // Run lets time pass.
@@ -241,7 +253,11 @@ func Take[R sim.Message](s *Script, at string) (R, rpc.Caller) {
 // connection of its own, so that none waits behind another. Only fetches keep theirs, for its fetch session.
 func Call[R sim.Message](s *Script, from string, request sim.Message, describe func(R) string) {
 	if _, fetch := request.(*wire.FetchRequest); !fetch || s.channels[from] == nil {
-		s.channels[from] = rpc.NewChannel(s.clients, s.Broker, rpc.BetweenServers)
+		opts := rpc.BetweenServers
+		if _, pushed := request.(*wire.MetadataUpdate); pushed {
+			opts.Port = rpc.ControllerPort
+		}
+		s.channels[from] = rpc.NewChannel(s.clients, s.Broker, opts)
 	}
 	rpc.Call(s.channels[from], request, model.Never, func(response R, err error) {
 		if err != nil {

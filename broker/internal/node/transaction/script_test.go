@@ -85,9 +85,9 @@ func (r *rig) Leader(id model.PartitionID) metadata.Leader { return r.Image.Lead
 func (r *rig) Resigned(id model.PartitionID)               { r.coordinator.Resigned(id) }
 func (r *rig) ReachedZooKeeper()                           {}
 
-func (r *rig) NewProducerID() record.ProducerID {
+func (r *rig) NewProducerID() (record.ProducerID, wire.Error) {
 	r.producerIDs++
-	return producerID + r.producerIDs - 1
+	return producerID + r.producerIDs - 1, wire.None
 }
 
 func (r *rig) Elected(id model.PartitionID) {

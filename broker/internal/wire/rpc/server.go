@@ -7,7 +7,8 @@ import "github.com/kafkasim/kafkasim/sim"
 // so a request that waits holds back all those behind it.
 func Serve(p *sim.Process, handle func(sim.Message, Caller)) { ServeOn(p, 0, handle) }
 
-// ControllerPort is where a voter listens. A combined node listens there long before its broker does.
+// ControllerPort is where a voter listens, and where a ZooKeeper broker hears from the controller.
+// Both listen there long before clients can connect.
 const ControllerPort sim.Port = 1
 
 // ServeOn is [Serve] on a given port.
