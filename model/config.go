@@ -119,6 +119,7 @@ type ProducerConfig struct {
 	BatchSize          Bytes
 	BufferMemory       Bytes
 	MaxBlock           time.Duration
+	Rebootstrap        bool // metadata.recovery.strategy
 	MaxRequestSize     Bytes
 	SendBuffer         Bytes
 	BatchRecords       int           // batch.num.messages; math.MaxInt32 for a client without it

@@ -38,7 +38,7 @@ func TestDefaultScenario(t *testing.T) {
 	require.Equal(t, model.ProducerSetup{
 		Name: "checkout", Interval: 40 * ms, Arrivals: model.Poisson, Size: 100, Partition: -1, Client: model.ClientJava,
 		Config: model.ProducerConfig{
-			Acks: model.AcksAll, Retries: math.MaxInt32, Idempotence: true, MaxInFlight: 5, Linger: 5 * ms,
+			Acks: model.AcksAll, Retries: math.MaxInt32, Idempotence: true, Rebootstrap: true, MaxInFlight: 5, Linger: 5 * ms,
 			BatchSize: 16384, BufferMemory: 32 << 20, MaxBlock: 60 * sec, MaxRequestSize: 1 << 20, SendBuffer: 128 << 10,
 			BatchRecords: math.MaxInt32, DeliveryTimeout: 120 * sec, QueueTimeout: model.Never, Compression: model.CodecNone,
 			AckTimeout: 30 * sec, KeyHash: model.HashMurmur2, Keyless: model.RouteStickyBytes, ClientConfig: client,

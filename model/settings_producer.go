@@ -63,6 +63,7 @@ func (r *resolver) javaProducer(c config, p *ProducerConfig) {
 	p.Linger = c.Time("linger.ms")
 	p.BatchSize, p.BatchRecords = c.bytes("batch.size"), math.MaxInt32
 	p.BufferMemory, p.MaxRequestSize = c.bytes("buffer.memory"), c.bytes("max.request.size")
+	p.Rebootstrap = c.Has("metadata.recovery.strategy") && c.Word("metadata.recovery.strategy") == "rebootstrap"
 	if p.MaxBlock = c.TimeOr("max.block.ms", 0); c.Bool("block.on.buffer.full") {
 		p.MaxBlock = Never
 	}

@@ -101,8 +101,17 @@ func TestEveryRecordUnderChaosHasACause(t *testing.T) {
 
 // Followers never get past a damaged batch, so nothing that is written later commits.
 func TestRecordsBehindDamageAreLostToIt(t *testing.T) {
-	run, err := scenarios.Run(simtest.Load(t, "standard", "acks=1", "profile=chaos"), 1086, scenarios.RunOptions{})
-	require.NoError(t, err)
-	require.Positive(t, run.Counts.Lost)
-	require.Equal(t, model.CauseCounts{model.CauseCorruption: run.Counts.Lost}, run.Causes.Lost)
+	const text = `version: 1
+cluster: {config: {min.insync.replicas: 2}}
+producers: {checkout: {config: {acks: 1}}}
+groups: {}
+duration: 20s
+faults:
+  - {at: 1s, isolate: broker/1, from: [brokers], for: 8s}
+  - {at: 8s, corrupt: broker/1}
+`
+	var all model.Causes
+	simtest.Each(t, load(t, text, scenarios.LoadOptions{}), 20, func(run *model.RunReport) { all.Add(run.Causes) })
+	require.Len(t, all.Lost, 1)
+	require.Greater(t, all.Lost[model.CauseCorruption], int64(1000))
 }

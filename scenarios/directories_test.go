@@ -16,6 +16,7 @@ func TestOnlyReplicaOnANewDiskAwaitsAnElection(t *testing.T) {
 	const (
 		text = `version: 1
 cluster: {brokers: 2}
+hardware: {startup: instant}
 topics: {orders: {replicas: 1}}
 producers: {checkout: {records: 5}}
 groups: {}
@@ -54,6 +55,25 @@ faults:
 			})
 			assert.Len(t, got, len(c.want), got)
 			assert.Subset(t, got, c.want)
+		})
+	}
+}
+
+// Before 1.0 the broker halts, and so loses both its leaderships.
+func TestFailedDirectoryTakesOnlyItsOwnReplicas(t *testing.T) {
+	const text = `version: 1
+cluster: {disks: 2, config: {min.insync.replicas: 2}}
+topics: {orders: {assignment: [[1, 2, 3], [1, 2, 3]]}}
+groups: {}
+duration: 40s
+faults:
+  - {at: 10s, wipe: disk/1/2, for: forever}
+`
+	for release, elections := range map[string]int64{"4.3": 1, "2.8": 1, "0.11": 2} {
+		simtest.Each(t, load(t, text, scenarios.LoadOptions{Set: []string{"kafka=" + release, "acks=all"}}), 10, func(run *model.RunReport) {
+			assert.Equal(t, elections, run.Metrics.Elections, release)
+			assert.Zero(t, run.Counts.Lost, release)
+			assert.NotEqual(t, model.ServiceStops, run.Writes, release)
 		})
 	}
 }

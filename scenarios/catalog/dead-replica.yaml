@@ -9,4 +9,4 @@ producers:
 duration: 60s
 faults:
   - {at: 5s, kill: broker/2}
-expect: {without_writes_us: [55s, 58s], acked: 300, verdict: held}
+expect: {without_writes_us: [57s, 60s], acked: 300, verdict: held}

@@ -8,4 +8,4 @@ faults:
   - {at: 15s, power-loss: leader(orders/0), for: 10s}
 expect: {lost: 200}
 variants:
-  min-isr-2: {set: {min.insync.replicas: 2}, expect: {lost: 0, acked: 200, without_writes_us: [25s, 28s], verdict: held}}
+  min-isr-2: {set: {min.insync.replicas: 2}, expect: {lost: 0, acked: 200, without_writes_us: [27s, 30s], verdict: held}}

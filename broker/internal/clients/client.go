@@ -4,6 +4,7 @@ package clients
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/kafkasim/kafkasim/broker/internal/config"
@@ -35,6 +36,7 @@ type Client struct {
 	alive        []model.BrokerID
 	features     metadata.Features
 	bootstrapped bool
+	lost         bool // every known broker has failed since the last metadata
 	stale        bool
 	refreshing   bool
 	unchanged    int // refreshes in a row that brought no new leader
@@ -52,6 +54,10 @@ func New(p *sim.Process, opts Options) *Client {
 
 // Bootstrapped reports whether the client has had metadata.
 func (c *Client) Bootstrapped() bool { return c.bootstrapped }
+
+// Lost reports whether the client has found no broker to dial since it last had metadata.
+// With metadata.recovery.strategy=rebootstrap, Java then forgets its topics (KIP-899).
+func (c *Client) Lost() bool { return c.lost }
 
 // Features returns the cluster's feature levels, once the client has had metadata.
 func (c *Client) Features() metadata.Features { return c.features }
@@ -106,6 +112,7 @@ func (c *Client) refreshIfDue() {
 		c.timer.ResetAt(c.notBefore)
 		return
 	}
+	c.lost = c.lost || !slices.ContainsFunc(c.alive, func(id model.BrokerID) bool { return !c.Channel(id).BackingOff() })
 	channel := c.LeastLoaded()
 	if channel == nil {
 		c.timer.Reset(c.RetryBackoff(0))
@@ -126,7 +133,7 @@ func (c *Client) refreshed(r *wire.MetadataResponse, err error) {
 	c.stale = c.stale || err != nil
 	c.unchanged++
 	if err == nil {
-		c.bootstrapped, c.alive, c.features = true, r.Brokers, r.Features
+		c.bootstrapped, c.lost, c.alive, c.features = true, false, r.Brokers, r.Features
 		c.AddPartitions(r.Topics)
 		c.updateLeaders(r.Topics)
 	}

@@ -1,6 +1,10 @@
 package promise
 
-import "github.com/kafkasim/kafkasim/model"
+import (
+	"cmp"
+
+	"github.com/kafkasim/kafkasim/model"
+)
 
 func (p *Promise) permitsOfQuorum(kind model.AnomalyKind) string {
 	forgetful := kind == model.AnomalyTwoLeaders || kind == model.AnomalyLeaderBehind || kind == model.AnomalyCommittedTruncated
@@ -26,5 +30,8 @@ func (p *Promise) metadataLoss() string {
 
 // quorumLoss is why the quorum may stay without a leader.
 func (p *Promise) quorumLoss() string {
-	return when(p.wipedVoters() > 0 && p.setup.Broker.Quorum.Dynamic, NoQuorum.Reason)
+	return cmp.Or(
+		when(p.wipedVoters() > 0 && p.setup.Broker.Quorum.Dynamic, NoQuorum.Reason),
+		when(p.limits.registrationsTimeOut, "initial.broker.registration.timeout.ms can end a combined node before its last session has ended"),
+	)
 }

@@ -34,6 +34,8 @@ func javaProducerRows() []row {
 		{name: "block.on.buffer.full", parse: boolean, value: "true", until: "0.9"},
 		{name: "block.on.buffer.full", parse: boolean, value: "false", since: "0.9", until: "0.11"},
 		{name: "max.block.ms", parse: longMillis(0), value: "60000", since: "0.9"},
+		{name: "metadata.recovery.strategy", parse: oneOf("none", "rebootstrap"), value: "none", since: "3.8", until: "4.0"},
+		{name: "metadata.recovery.strategy", parse: oneOf("none", "rebootstrap"), value: "rebootstrap", since: "4.0"},
 
 		{name: "request.timeout.ms", parse: intMillis(1), value: "30000", since: "0.9"},
 		{name: "timeout.ms", key: "request.timeout.ms", parse: intMillis(1), value: "30000", until: "0.11"},

@@ -25,7 +25,7 @@ func TestBlameNamesOnlyTheCause(t *testing.T) {
 		{"the network's jitter of 5s and the disk's fsync of 5s", "hardware: {network: {jitter: 5s}, disk: {fsync: 5s}}"},
 		{"producer:request.timeout.ms=20", "hardware: {network: cross-region}\nproducers: {a: {config: {request.timeout.ms: 20}}, b: {config: {request.timeout.ms: 9000}}}"},
 		{"producer:transaction.timeout.ms=1", "producers: {a: {config: {transactional.id: a, transaction.timeout.ms: 1}}}"},
-		{"broker:broker.session.timeout.ms=2", "cluster: {config: {broker.session.timeout.ms: 2, broker.heartbeat.interval.ms: 1}}"},
+		{"broker:broker.session.timeout.ms=2", "kafka: 3.9\ncluster: {config: {broker.session.timeout.ms: 2, broker.heartbeat.interval.ms: 1}}"},
 		{"consumer:max.poll.interval.ms=1", "groups: {a: {config: {max.poll.interval.ms: 1}}, b: {config: {max.poll.interval.ms: 1}}}"},
 		{"broker:message.max.bytes=1", "cluster: {config: {message.max.bytes: 1, num.partitions: 2}}\ntopics: {orders: {}}\nproducers: {a: {partition: 1}}"},
 	} {

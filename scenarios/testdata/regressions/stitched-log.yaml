@@ -5,6 +5,7 @@ cluster:
   brokers: 2
   config:
     zookeeper.session.timeout.ms: 5000
+hardware: {startup: instant}
 topics:
   orders:
     replicas: 2
@@ -22,6 +23,6 @@ faults:
   - {at: 3s, stop: leader(orders/0), for: 6s}
   - {at: 9s, kill: leader(orders/0)}
   - {at: 14.9s, when: commit, kill: it}
-seed: 31727
+seed: 38
 seeds: 1
 expect: {reordered: some, verdict: permitted}

@@ -96,14 +96,15 @@ func New(process *sim.Process, rec *recorder.Recorder, app Application, opts Opt
 // it reports false, as Java's send would block. The application must then try that record
 // again when it is told to, and at the latest after wait, when max.block.ms is over.
 func (p *Producer) Send(r *Record) (done bool, wait time.Duration) {
-	if p.accepting() && p.accumulate(r) {
+	forgot := p.settings.Rebootstrap && p.client.Lost()
+	if !forgot && p.accepting() && p.accumulate(r) {
 		return true, 0
 	}
 	if waited := p.process.Now() - r.Since; waited < p.settings.MaxBlock {
 		return false, p.settings.MaxBlock - waited
 	}
 	switch {
-	case len(p.queues) == 0:
+	case forgot || len(p.queues) == 0:
 		p.refuse(r, model.CauseNoMetadata)
 	case !p.accepting():
 		p.refuse(r, model.CauseNoTransaction)

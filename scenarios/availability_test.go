@@ -1,0 +1,54 @@
+package scenarios_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/kafkasim/kafkasim/model"
+	"github.com/kafkasim/kafkasim/scenarios"
+	"github.com/kafkasim/kafkasim/scenarios/simtest"
+)
+
+func TestWritesAndReadsContinuePauseOrStop(t *testing.T) {
+	const continues, pauses, stops = model.ServiceContinues, model.ServicePauses, model.ServiceStops
+	for name, c := range map[string]struct {
+		text          string
+		writes, reads model.Service
+	}{
+		"no fault":                    {"", continues, continues},
+		"a controlled shutdown":       {"faults: [{at: 10s, stop: leader(orders/0)}]", continues, continues},
+		"a leader's death":            {"faults: [{at: 10s, kill: leader(orders/0)}]", pauses, pauses},
+		"a broker that never returns": {"faults: [{at: 10s, kill: leader(orders/0), for: forever}]", pauses, pauses},
+		"with no controller":          {"faults: [{at: 5s, kill: controller}, {at: 10s, kill: leader(orders/0)}]", stops, stops},
+		"the only replica, for ever":  {"topics: {orders: {replicas: 1}}\nfaults: [{at: 10s, kill: leader(orders/0), for: forever}]", stops, stops},
+		"acks=0 into a dead socket": {
+			"topics: {orders: {replicas: 1}}\nproducers: {p: {config: {acks: 0}}}\nfaults: [{at: 10s, power-loss: leader(orders/0)}]", stops, stops,
+		},
+	} {
+		simtest.Each(t, load(t, "version: 1\n"+c.text, scenarios.LoadOptions{}), 5, func(run *model.RunReport) {
+			assert.Equal(t, [2]model.Service{c.writes, c.reads}, [2]model.Service{run.Writes, run.Reads}, name)
+			assert.NotEqual(t, model.Violated, run.Verdict, name)
+			if c.writes == stops {
+				assert.Greater(t, time.Duration(run.Metrics.WithoutAcks)*time.Microsecond, 40*time.Second, name)
+			}
+		})
+	}
+}
+
+func TestProducerThatKnowsNoBrokerBlocksOnlyIfItRebootstraps(t *testing.T) {
+	const text = `version: 1
+cluster: {brokers: 1}
+producers: {checkout: {rate: 2, arrivals: even, config: {delivery.timeout.ms: 3000, request.timeout.ms: 2000}}}
+groups: {}
+duration: 30s
+faults: [{at: 5s, kill: broker/1, for: 12s}]
+`
+	for strategy, failed := range map[string][2]int64{"rebootstrap": {0, 3}, "none": {20, 30}} {
+		simtest.Each(t, load(t, text, scenarios.LoadOptions{Set: []string{"producer:metadata.recovery.strategy=" + strategy}}), 5, func(run *model.RunReport) {
+			assert.GreaterOrEqual(t, run.Counts.Failed+run.Counts.Unknown, failed[0], strategy)
+			assert.LessOrEqual(t, run.Counts.Failed+run.Counts.Unknown, failed[1], strategy)
+		})
+	}
+}
