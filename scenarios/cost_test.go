@@ -97,8 +97,17 @@ func TestCostOfTenTimesThePartitions(t *testing.T) {
 }
 
 // BenchmarkReference is for profiles. The ratio to kfake is in conformance/speed.
-func BenchmarkReference(b *testing.B) {
+func BenchmarkReference(b *testing.B) { benchmarkReference(b, model.Controllers{}) }
+
+func BenchmarkThreeVoters(b *testing.B) { benchmarkReference(b, model.Controllers{Count: 3}) }
+
+func benchmarkReference(b *testing.B, controllers model.Controllers) {
 	reference, err := scenarios.Load("reference", scenarios.LoadOptions{})
+	require.NoError(b, err)
+	changed, err := reference.Model()
+	require.NoError(b, err)
+	changed.Cluster.Controllers = controllers
+	reference, err = scenarios.New("reference", changed, scenarios.LoadOptions{})
 	require.NoError(b, err)
 	b.ReportAllocs()
 	_, err = scenarios.Compare(b.Context(), reference, nil, scenarios.SweepOptions{Seeds: b.N, Workers: 1})
