@@ -196,7 +196,12 @@ func (c *Conn) receive(kind segmentKind, m Message) {
 		c.handler.Connected()
 	default:
 		if c.handler == nil {
-			if c.handler = c.process.accept[c.port](c); c.closed {
+			accept := c.process.accept[c.port]
+			if accept == nil { // the process stopped listening before it had accepted this connection
+				c.Close()
+				return
+			}
+			if c.handler = accept(c); c.closed {
 				return
 			}
 		}

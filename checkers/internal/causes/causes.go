@@ -31,6 +31,7 @@ type Analysis struct {
 	appendOf []int32 // by record: one more than its index in Facts.Appends
 	newest   map[keyed]model.RecordID
 	leaders  map[model.PartitionID]*Leaders
+	flushed  map[*model.ClusterEvent]model.Offset
 }
 
 // Case is the records of one finding that share a [Reason].
@@ -70,6 +71,7 @@ type Reason struct {
 // records, by partition, that count as removed by retention or compaction on a guess.
 func Find(run *index.Run, facts *model.Facts, found *finding.Set, presumed map[model.PartitionID][]model.RecordID) *Analysis {
 	an := &Analysis{Run: run, Facts: facts, presumed: maps.Clone(presumed), lostInstead: map[model.RecordID]model.RecordID{}}
+	an.flushed = map[*model.ClusterEvent]model.Offset{}
 	if facts == nil {
 		an.Facts = &model.Facts{}
 	}

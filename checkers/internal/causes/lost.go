@@ -2,6 +2,7 @@ package causes
 
 import (
 	"iter"
+	"sort"
 	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/finding"
@@ -218,10 +219,26 @@ func (an *Analysis) Damage(r Placement, held *model.ClusterEvent, reloaded time.
 	switch {
 	case wipe != nil:
 		return model.CauseDiskLost, wipe
-	case power != nil && (r.Offset >= held.Flushed || !r.In(held) || corrupt == nil):
+	case power != nil && (corrupt == nil || !r.In(held) || r.Offset >= an.flushedAfter(held, power.At)):
 		return model.CauseNotFlushed, power
 	case corrupt != nil:
 		return model.CauseCorruption, corrupt
 	}
 	return model.CauseOther, nil
+}
+
+// flushedAfter is how far a log was durable by an instant after an event. A clean shutdown flushes a log after it has closed it.
+func (an *Analysis) flushedAfter(held *model.ClusterEvent, by time.Duration) model.Offset {
+	flushed, known := an.flushed[held]
+	if known {
+		return flushed
+	}
+	steps, flushed := an.Facts.Steps, held.Flushed
+	for i := sort.Search(len(steps), func(i int) bool { return steps[i].At >= held.At }); i < len(steps) && steps[i].At <= by; i++ {
+		if s := &steps[i]; s.Kind == model.StepFlushed && s.Partition == held.Partition && s.Broker == held.Broker {
+			flushed = max(flushed, s.End)
+		}
+	}
+	an.flushed[held] = flushed
+	return flushed
 }

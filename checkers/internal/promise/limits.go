@@ -35,7 +35,7 @@ type limits struct {
 	// fetchesTimeOut says that a follower may give up on a fetch which a healthy leader holds.
 	fetchesTimeOut bool
 	// registrationsTimeOut says that a combined node may exit before its last session has ended. That can
-	// elect another controller, which begins every session anew.
+	// elect another controller, which begins every session anew. So two nodes can each cut the other's wait short.
 	registrationsTimeOut bool
 }
 
@@ -76,7 +76,7 @@ func newLimits(setup *model.Setup, faults []model.AppliedFault, settled time.Dur
 		l.unstable = "the workload can saturate the network or the disks"
 	}
 	l.registrationsTimeOut = slices.ContainsFunc(setup.Voters, func(v model.Voter) bool { return v.Broker > 0 }) &&
-		broker.RegistrationTimeout <= broker.SessionTimeout+quorum.FetchTimeout+2*quorum.ElectionTimeout+l.slowest
+		broker.RegistrationTimeout <= 2*(broker.SessionTimeout+quorum.FetchTimeout+2*quorum.ElectionTimeout)+setup.Hardware.Startup.Process+l.slowest
 	l.fetchesTimeOut = broker.ReplicaSocketTimeout <= broker.ReplicaFetchWaitMax+l.slowest
 	switch {
 	case broker.ReplicaLagTimeMax <= broker.ReplicaFetchWaitMax+l.slowest:
@@ -93,6 +93,9 @@ func newLimits(setup *model.Setup, faults []model.AppliedFault, settled time.Dur
 
 // Unstable reports whether the settings can cost brokers their sessions, or followers their place in the ISR, with no fault at all.
 func (p *Promise) Unstable() bool { return p.limits.unstable != "" || p.limits.lagging != "" }
+
+// Lagging reports whether the settings can keep a healthy follower out of the ISR.
+func (p *Promise) Lagging() bool { return p.limits.lagging != "" }
 
 // ReplicaFetchesTimeOut reports whether a follower's socket timeout can run out while a healthy leader holds its fetch.
 func (p *Promise) ReplicaFetchesTimeOut() bool { return p.limits.fetchesTimeOut }

@@ -84,6 +84,7 @@ var (
 	NeverCreated       = Rule{"never-created", "an internal topic wants more replicas than there are brokers, so it is never created"}
 	TooFewReplicas     = Rule{"too-few-replicas", "the partition has fewer replicas than min.insync.replicas, so it takes no commit or marker"}
 	TightTimeouts      = Rule{"tight-timeouts", "a timeout is within reach of a slow exchange, so the same failure comes again and again"}
+	SlowFollower       = Rule{"slow-follower", "a follower's fetches copy no more than is written meanwhile, so it never catches up"}
 	NoResetPolicy      = Rule{"no-reset-policy", "with auto.offset.reset=none a member stops when it has no valid offset"}
 	OutputKeepsFailing = Rule{"output-keeps-failing", "the group's results fail to be written, again and again"}
 )

@@ -34,7 +34,13 @@ func (j *Judge) expired(key finding.Key, b finding.Breach) excuse {
 // leader that had. A deletion counts only if no restart or truncation has brought that broker's log start back since.
 func (j *Judge) lastLeaderGaveUp(p model.PartitionID, offset model.Offset) bool {
 	final := j.run.Final(p)
-	l, leader, since := j.log(p), j.decisionAt(p, final.Returned).Leader, -model.Never
+	l, leader, since := j.log(p), model.NoBroker, -model.Never
+	for _, d := range l.decisions {
+		// A leader that the controller has fenced serves until it hears of that.
+		if d.At <= final.Returned && d.Leader != model.NoBroker {
+			leader = d.Leader
+		}
+	}
 	for _, e := range l.events {
 		if e.Broker == leader && e.At <= final.Invoked && e.Kind >= model.EventBecameLeader && e.LogStart <= offset {
 			since = e.At
