@@ -99,7 +99,7 @@ func Check(run Run, opts Options) Report {
 	report.Anomalies, report.Unchecked = c.grade(analysis), c.unchecked
 	failed := failures.Find(indexed, report.Counts, run.Facts != nil)
 	if report.Failures = failures.Counts(failed); opts.Explain {
-		report.Stories = append(report.Stories, stories.TellOthers(analysis, report.Anomalies, failed)...)
+		report.Stories = append(report.Stories, stories.TellOthers(analysis, report.Anomalies, failed, report.Outages, c.metadata)...)
 	}
 	report.Verdict, report.Reason = verdict(report.Anomalies, cmp.Or(c.doubt, untested(run.History, report.Counts)))
 	return report

@@ -99,7 +99,7 @@ func (c Cause) Description() string {
 	case CauseRetention:
 		return "the broker deleted its segment before the group had processed it"
 	default:
-		return cmp.Or(c.failureDescription(), "the run's facts do not explain it")
+		return cmp.Or(c.failureDescription(), c.storyDescription(), "the run's facts do not explain it")
 	}
 }
 

@@ -111,7 +111,7 @@ type Row struct {
 	Conditions   Conditions        `json:"conditions"`
 	Runs         int64             `json:"runs"`
 	RunsWithLoss int64             `json:"runs_with_loss"`
-	// Writes and Reads are those of the worst run.
+	// Writes and Reads are each the worst of any run.
 	Writes         Service       `json:"writes,omitempty"`
 	Reads          Service       `json:"reads,omitempty"`
 	RunsWritesStop int64         `json:"runs_writes_stop,omitempty"`
@@ -119,6 +119,9 @@ type Row struct {
 	Verdicts       VerdictCounts `json:"verdicts"`
 	Counts         Counts        `json:"counts"`
 	Causes         Causes        `json:"causes"`
+	// FailedCauses and UnknownCauses split the counts Failed and Unknown.
+	FailedCauses  CauseCounts `json:"failed_causes,omitempty"`
+	UnknownCauses CauseCounts `json:"unknown_causes,omitempty"`
 	// MetricSums, divided by Runs, is the mean of each metric.
 	MetricSums Metrics  `json:"metric_sums"`
 	Worst      WorstRun `json:"worst,omitzero"`
@@ -153,6 +156,13 @@ func (r *Row) Add(result Result) {
 	if run.Reads = result.Reads; run.Reads == ServiceStops {
 		run.RunsReadsStop = 1
 	}
+	for _, f := range result.Failures {
+		causes := &run.FailedCauses
+		if f.Outcome == Unknown {
+			causes = &run.UnknownCauses
+		}
+		causes.Add(CauseCounts{f.Cause: f.Count})
+	}
 	r.merge(&run)
 }
 
@@ -167,6 +177,8 @@ func (r *Row) merge(other *Row) {
 	addFields(&r.Verdicts, &other.Verdicts)
 	r.Counts.Add(other.Counts)
 	r.Causes.Add(other.Causes)
+	r.FailedCauses.Add(other.FailedCauses)
+	r.UnknownCauses.Add(other.UnknownCauses)
 	addFields(&r.MetricSums, &other.MetricSums)
 	r.FaultFree, r.Throughput = cmp.Or(r.FaultFree, other.FaultFree), cmp.Or(r.Throughput, other.Throughput)
 }
@@ -174,7 +186,25 @@ func (r *Row) merge(other *Row) {
 func (r *Row) consistent() bool {
 	v := r.Verdicts
 	return v.Held+v.Permitted+v.Violated+v.Inconclusive == r.Runs &&
-		0 <= r.RunsWithLoss && r.RunsWithLoss <= min(r.Runs, r.Counts.Lost) && r.Counts.Lost <= r.Counts.Acked
+		0 <= r.RunsWithLoss && r.RunsWithLoss <= min(r.Runs, r.Counts.Lost) && r.Counts.Lost <= r.Counts.Acked &&
+		r.Writes.consistent(r.RunsWritesStop, r.Runs) && r.Reads.consistent(r.RunsReadsStop, r.Runs) && (r.Writes == "") == (r.Reads == "") &&
+		r.FailedCauses.within(r.Counts.Failed) && r.UnknownCauses.within(r.Counts.Unknown)
+}
+
+// consistent reports whether s can be the worst of some runs, of which so many stopped.
+func (s Service) consistent(stopped, runs int64) bool {
+	return (s == "" || runs > 0 && slices.Contains(services(), s)) && 0 <= stopped && stopped <= runs && (stopped > 0) == (s == ServiceStops)
+}
+
+// within reports whether c accounts for no more than total. A row that an older release stored has no causes for its sends.
+func (c CauseCounts) within(total int64) bool {
+	for _, n := range c {
+		if n <= 0 || n > total {
+			return false
+		}
+		total -= n
+	}
+	return true
 }
 
 // addFields adds one struct of integers to another.

@@ -1,8 +1,11 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -27,6 +30,22 @@ type Conditions struct {
 	NetworkLatency Micros `json:"network_latency_us"`
 	Disk           string `json:"disk"`
 	Fsync          Micros `json:"fsync_us"`
+
+	// The rest is zero in a result that was stored before kafkasim modelled it.
+
+	Racks int `json:"racks,omitempty"` // that have brokers
+	// Voters counts the KRaft voters or the ZooKeeper servers. It is 0 if the scenario places none, and so has one in no rack.
+	Voters         int `json:"voters,omitempty"`
+	CombinedVoters int `json:"combined_voters,omitempty"` // those that are brokers too
+	// VoterRacks is each voter's rack, the combined nodes first, as in "a, a, b".
+	VoterRacks string `json:"voter_racks,omitempty"`
+	Disks      int    `json:"disks,omitempty"` // log directories of each broker
+	// Nodes says in words how some brokers differ from the rest.
+	Nodes string `json:"nodes,omitempty"`
+	// Startup is the name of a preset, or "custom". The two times are those of [Startup].
+	Startup        string `json:"startup,omitempty"`
+	StartupProcess Micros `json:"startup_process_us,omitempty"`
+	StartupLog     Micros `json:"startup_log_us,omitempty"`
 }
 
 // Conditions describes s for a report.
@@ -47,11 +66,57 @@ func (s *Setup) Conditions() Conditions {
 		NetworkLatency: micros(s.Hardware.Network.Latency),
 		Disk:           presetName(diskPresets(), s.Hardware.Disk),
 		Fsync:          micros(s.Hardware.Disk.Fsync),
+		Racks:          len(slices.Compact(slices.Sorted(slices.Values(s.Racks)))),
+		Voters:         len(s.Voters),
+		Disks:          s.Disks,
+		Nodes:          s.describeNodes(),
+		Startup:        presetName(startupPresets(), s.Hardware.Startup),
+		StartupProcess: micros(s.Hardware.Startup.Process),
+		StartupLog:     micros(s.Hardware.Startup.Log),
+	}
+	for _, v := range s.Voters {
+		if v.Broker != 0 {
+			c.CombinedVoters++
+		}
+	}
+	if slices.ContainsFunc(s.Voters, func(v Voter) bool { return v.Rack != "" }) {
+		c.VoterRacks = strings.Join(mapSlice(s.Voters, func(v Voter) string { return cmp.Or(v.Rack, "none") }), ", ")
 	}
 	if s.Profile.Name != ProfileNone {
 		c.Incident = micros(s.Profile.For)
 	}
 	return c
+}
+
+// describeNodes names the first few brokers that differ from the cluster, and how they do.
+func (s *Setup) describeNodes() string {
+	const most = 4
+	var nodes []string
+	for _, id := range slices.Sorted(maps.Keys(s.Nodes)) {
+		if differences := s.differences(s.Nodes[id]); differences != nil {
+			nodes = append(nodes, fmt.Sprintf("broker %d has %s", id, strings.Join(differences, ", ")))
+		}
+	}
+	if len(nodes) > most+1 {
+		nodes = append(nodes[:most], fmt.Sprintf("%d more brokers differ", len(nodes)-most))
+	}
+	return strings.Join(nodes, "; ")
+}
+
+func (s *Setup) differences(n *NodeSetup) (all []string) {
+	add := func(differs bool, text string) {
+		if differs {
+			all = append(all, text)
+		}
+	}
+	add(n.Release.Name != s.Release.Name, "Kafka "+n.Release.Name)
+	add(n.Disks != s.Disks && n.Disks == 1, "1 log directory")
+	add(n.Disks != s.Disks && n.Disks > 1, fmt.Sprintf("%d log directories", n.Disks))
+	add(n.Hardware.Disk != s.Hardware.Disk, presetName(diskPresets(), n.Hardware.Disk)+" disks")
+	add(n.Hardware.Network != s.Hardware.Network, "a "+presetName(networkPresets(), n.Hardware.Network)+" network")
+	add(n.Hardware.Startup != s.Hardware.Startup, presetName(startupPresets(), n.Hardware.Startup)+" start-up")
+	add(n.Broker != s.Broker || len(n.Topics) > 0, "other settings")
+	return all
 }
 
 func presetName[T comparable](presets []preset[T], figures T) string {

@@ -2,6 +2,7 @@ package model
 
 // Story tells how some records came to their fate. They share a client, a cause and, unless their
 // sends were not acknowledged, a partition and the step that decided their fate.
+// A story of an outage or of the metadata log has no records and no client.
 type Story struct {
 	Fate      Fate   `json:"fate"`
 	Cause     Cause  `json:"cause"`
@@ -13,29 +14,81 @@ type Story struct {
 	// FirstOffset and LastOffset bound where they were written, or are NoOffset.
 	FirstOffset Offset `json:"first_offset"`
 	LastOffset  Offset `json:"last_offset"`
-	// From and To bound when their producer sent them.
+	// From and To bound when their producer sent them, or the outage.
 	From  Micros `json:"from_us"`
 	To    Micros `json:"to_us"`
 	Steps []Step `json:"steps"` // in order of time
+	// Writes and Reads are [ServiceStops] in the story of an outage, for what it stopped, and otherwise empty.
+	Writes Service `json:"writes,omitempty"`
+	Reads  Service `json:"reads,omitempty"`
 	// Trials is the changes that the seed was run again with. If one prevents it, that is the last.
 	// It is nil if there was no search, and empty if there was nothing to try.
 	Trials []Trial `json:"trials,omitzero"`
 }
 
-// Fate is what happened to the records of a [Story]. Each but the last is the name of one of the [Counts].
+// Fate is what happened to the records of a [Story]. Each that has records is the name of one of the [Counts].
 type Fate string
 
 // The fates.
 const (
-	FateLost       Fate = "lost"
-	FateSkipped    Fate = "skipped"
-	FateDuplicated Fate = "duplicated"
-	FateExpired    Fate = "expired"
-	FateFailed     Fate = "failed"
-	FateUnknown    Fate = "unknown"
+	FateLost        Fate = "lost"
+	FateSkipped     Fate = "skipped"
+	FateDuplicated  Fate = "duplicated"
+	FateExpired     Fate = "expired"
+	FateFailed      Fate = "failed"
+	FateUnknown     Fate = "unknown"
+	FateReprocessed Fate = "reprocessed"
 	// FateDoesNotRecover is for a group that never recovered on a partition, with no record known to be skipped. Its story has no records.
 	FateDoesNotRecover Fate = "does-not-recover"
+	// FateOutage is for a time in which a partition's writes or reads stop. Its story has no records.
+	FateOutage Fate = "outage"
+	// FateMetadataBreach is for a breach of Raft's rules in the metadata log. Its story has no records.
+	FateMetadataBreach Fate = "metadata-breach"
 )
+
+// The causes of an outage. One in which the producer's sends are refused outright has the cause of those sends.
+const (
+	CauseNoQuorum           Cause = "no-quorum"
+	CauseNoLeader           Cause = "no-leader"
+	CauseLeaderUnreachable  Cause = "leader-unreachable"
+	CauseBelowMinISR        Cause = "below-min-isr"
+	CauseFollowerNotRemoved Cause = "follower-not-removed"
+	CauseFailedDirectory    Cause = "failed-log-directory"
+	CauseNoProducerID       Cause = "no-producer-id"
+	CauseTopicNeverCreated  Cause = "topic-never-created"
+	CauseUnansweredRequest  Cause = "unanswered-request"
+	CauseClientFault        Cause = "client-fault"
+)
+
+// CauseEmptyVoter is the cause of a breach of the metadata log that Kafka allows.
+const CauseEmptyVoter Cause = "empty-voter"
+
+// The causes of a record that was processed again.
+const (
+	CauseNotCommitted Cause = "not-committed"
+	CauseMovedBack    Cause = "moved-back"
+	CauseCopyInLog    Cause = "copy-in-log"
+)
+
+// storyDescription is [Cause.Description] for the causes above, and "" for any other.
+func (c Cause) storyDescription() string {
+	return map[Cause]string{
+		CauseNoQuorum:           "no controller was there to elect a leader or change the ISR",
+		CauseNoLeader:           "no replica that may lead was available",
+		CauseLeaderUnreachable:  "the leader was down or cut off, and had not been replaced",
+		CauseBelowMinISR:        "the ISR was smaller than min.insync.replicas",
+		CauseFollowerNotRemoved: "a follower that could not fetch stayed in the ISR",
+		CauseFailedDirectory:    "a replica's log directory had failed",
+		CauseNoProducerID:       "the producer could not get a producer id without a controller",
+		CauseTopicNeverCreated:  "an internal topic wants more replicas than there are brokers",
+		CauseUnansweredRequest:  "the producer was waiting for a broker that did not answer",
+		CauseClientFault:        "a fault struck the client, or its way to the cluster",
+		CauseEmptyVoter:         "a voter that had lost its disk voted again",
+		CauseNotCommitted:       "the group resumed at a committed offset from before the first processing",
+		CauseMovedBack:          "a member's position was reset, or moved back",
+		CauseCopyInLog:          "the log has the record more than once",
+	}[c]
+}
 
 // Of returns the counts of one fate.
 func (c Causes) Of(fate Fate) CauseCounts {
@@ -68,6 +121,8 @@ type Trial struct {
 	// its verdict is sound, and it has no more records lost or unavailable.
 	Prevents  bool    `json:"prevents"`
 	Verdict   Verdict `json:"verdict"`
+	Writes    Service `json:"writes,omitempty"`
+	Reads     Service `json:"reads,omitempty"`
 	Counts    Counts  `json:"counts"`
 	Causes    Causes  `json:"causes"`
 	Metrics   Metrics `json:"metrics"`

@@ -41,7 +41,7 @@ func (s *Summary) tradeOffChart() *tradeOffChart {
 	point := func(c *config) web.Point {
 		return web.Point{
 			X: x.Place(latency(c)), Y: y.Place(c.perMillion()), Label: mark(c),
-			Title: fmt.Sprintf("%s: %s per million, %s", c.name, amount(c.perMillion()), duration(c.latency())),
+			Title: join("; ", fmt.Sprintf("%s: %s per million, %s", c.name, amount(c.perMillion()), duration(c.latency())), s.stoppages(c)),
 		}
 	}
 	return &tradeOffChart{
@@ -52,12 +52,12 @@ func (s *Summary) tradeOffChart() *tradeOffChart {
 				{Name: "best trade-off", Joined: true, Points: mapped(best, point)},
 			},
 		},
-		Table: tabulate(table{id: "trade-offs", axes: s.configAxes}, configs, []column[*config]{
+		Table: tabulate(table{id: "trade-offs", axes: s.configAxes}, configs, append([]column[*config]{
 			{"", "best", mark},
 			{"p50", "ack", (*config).latencyText},
 			{"lost per", "million", func(c *config) string { return amount(c.perMillion()) }},
 			{"not", "acked", func(c *config) string { return percent(c.shareRefused()) }},
-		}).html(),
+		}, stopColumn(configs, func(c *config) []*cell { return c.cells })...)).html(),
 	}
 }
 
@@ -75,7 +75,8 @@ func (s *Summary) flushPlots() (plots []web.Plot) {
 	interval, loss := func(c *cell) float64 { return float64(c.FlushInterval) }, func(c *cell) float64 { return c.LostPerMillion.Value }
 	x, y := web.NewScale(mapped(cells, interval), false), web.NewScale(mapped(cells, loss), true)
 	point := func(c *cell) web.Point {
-		return web.Point{X: x.Place(interval(c)), Y: y.Place(loss(c)), Title: fmt.Sprintf("%s: %s per million", c.config.name, c.perMillion())}
+		title := join("; ", fmt.Sprintf("%s: %s per million", c.config.name, c.perMillion()), whatStops(trafficOf(c.Row)))
+		return web.Point{X: x.Place(interval(c)), Y: y.Place(loss(c)), Title: title}
 	}
 	for _, fault := range s.faults {
 		lines := groupBy(filtered(cells, func(c *cell) bool { return c.fault == fault }), others)

@@ -25,7 +25,9 @@ func (s *Summary) WriteText(w io.Writer, opts TextOptions) error {
 	}
 	p.labelled(s.assumptions())
 	p.table(s.lossTable())
+	p.table(s.serviceTable())
 	p.table(s.otherCounts())
+	p.table(s.failureTable())
 	p.table(s.priceWithoutFaults())
 	if opts.Detail || len(s.cells) <= fewRows {
 		p.table(s.priceInRuns())

@@ -33,17 +33,18 @@ func (s *Summary) alerts() []string {
 
 func (s *Summary) precision() string { return amount(float64(s.c.Precision)/million*100) + "%" }
 
-// conclusion is two sentences: what lost least and at what price, and where most was lost.
-func (s *Summary) conclusion() string { return s.best() + " " + s.worst() }
+// conclusion is three sentences: what lost least and at what price, where most was lost, and whether writes and reads went on.
+func (s *Summary) conclusion() string { return s.best() + " " + s.worst() + " " + s.service() }
 
 // ranked is the configurations whose loss can be taken at its word, the least first.
-// Among equals, refused writes count against one, and then its latency.
+// Among equals, runs in which writes or reads stop count against one, then refused writes, and then its latency.
 func (s *Summary) ranked() []*config {
 	ranked := filtered(s.configs, func(c *config) bool {
 		return !slices.ContainsFunc(c.cells, func(c *cell) bool { return c.caveat() != "" })
 	})
 	slices.SortStableFunc(ranked, func(a, b *config) int {
-		return cmp.Or(cmp.Compare(a.shareLost(), b.shareLost()), cmp.Compare(a.shareRefused(), b.shareRefused()), cmp.Compare(a.latency(), b.latency()))
+		return cmp.Or(cmp.Compare(a.shareLost(), b.shareLost()), cmp.Compare(a.runsStopped(), b.runsStopped()),
+			cmp.Compare(a.shareRefused(), b.shareRefused()), cmp.Compare(a.latency(), b.latency()))
 	})
 	return ranked
 }
@@ -73,7 +74,7 @@ func (s *Summary) best() string {
 	if rival := s.rival(best, ranked); rival != nil && clean < 2 {
 		finding += ", though the runs cannot tell it from " + rival.name
 	}
-	return join("; it ", finding, s.priceOf(best, ranked)) + "."
+	return join("; with it, ", join("; it ", finding, s.priceOf(best, ranked)), s.stoppages(best)) + "."
 }
 
 // rival returns the first of others that is paired with c, and within noise of it under every fault.

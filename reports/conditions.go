@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,12 +14,15 @@ func (p *page) conditions(all ...model.Conditions) { p.labelled(describeConditio
 
 func describeConditions(all []model.Conditions) [][2]string {
 	faults := join(" and ", each(all, script), each(all, profile))
-	return [][2]string{
+	lines := [][2]string{
 		{"Model", "Kafka " + each(all, release) + ", simulated; these are not measurements of a real cluster"},
-		{"Cluster", join(", ", each(all, brokers), each(all, replicas), each(all, minISR))},
-		{"Hardware", each(all, hardware)},
+		{"Cluster", join(", ", each(all, brokersInRacks), each(all, replicas), each(all, minISR), each(all, logDirectories))},
+		{"Quorum", each(all, quorumPlacement)},
+		{"Hardware", join(", ", each(all, hardware), each(all, startupTime))},
+		{"Nodes", nodesThatDiffer(all)},
 		{"Faults", join("; ", faults, each(all, incident)+" in a run of "+each(all, length))},
 	}
+	return filtered(lines, func(line [2]string) bool { return line[1] != "" })
 }
 
 func (p *page) labelled(lines [][2]string) {
@@ -54,6 +58,37 @@ func minISR(c model.Conditions) string   { return when(c.MinISR > 0, "min ISR "+
 func hardware(c model.Conditions) string {
 	return fmt.Sprintf("%s network (%s one way), %s disks (%s an fsync)",
 		c.Network, duration(c.NetworkLatency), c.Disk, duration(c.Fsync))
+}
+
+func brokersInRacks(c model.Conditions) string {
+	return brokers(c) + when(c.Racks > 0, " in "+plural(c.Racks, "rack"))
+}
+
+func logDirectories(c model.Conditions) string {
+	return when(c.Disks > 0, count(c.Disks)+" log "+cmp.Or(when(c.Disks == 1, "directory"), "directories")+" a broker")
+}
+
+func quorumPlacement(c model.Conditions) string {
+	kind := cmp.Or(when(c.Metadata == model.ZooKeeper, "ZooKeeper server"), "dedicated controller")
+	if c.Voters == 0 {
+		return plural(1, kind) + " in no rack"
+	}
+	dedicated := c.Voters - c.CombinedVoters
+	voters := join(" and ", when(c.CombinedVoters > 0, plural(c.CombinedVoters, "combined node")), when(dedicated > 0, plural(dedicated, kind)))
+	return voters + when(c.VoterRacks != "", " (rack"+when(c.Voters > 1, "s")+" "+c.VoterRacks+")")
+}
+
+func startupTime(c model.Conditions) string {
+	if c.Startup == "" || c.Startup == "instant" {
+		return when(c.Startup != "", "instant start-up")
+	}
+	return fmt.Sprintf("%s start-up (%s, and %s a log)", c.Startup, duration(c.StartupProcess), duration(c.StartupLog))
+}
+
+// nodesThatDiffer is empty if the brokers of every configuration are alike.
+func nodesThatDiffer(all []model.Conditions) string {
+	return when(slices.ContainsFunc(all, func(c model.Conditions) bool { return c.Nodes != "" }),
+		each(all, func(c model.Conditions) string { return cmp.Or(c.Nodes, "all brokers are alike") }))
 }
 
 func script(c model.Conditions) string {

@@ -14,12 +14,11 @@ import (
 
 // WriteCSV writes a line for each row: its settings, then unrounded figures. An unknown figure is empty.
 func (s *Summary) WriteCSV(w io.Writer) error {
-	columns := filtered(slices.Concat(csvLoss(), s.csvYear(), csvPrice(), s.csvConditions()), func(c csvColumn) bool {
+	columns := filtered(slices.Concat(csvLoss(), s.csvYear(), csvPrice(), s.csvConditions(), csvService(), csvTopology()), func(c csvColumn) bool {
 		return !slices.Contains(s.c.Axes, c.name)
 	})
 	// Columns that came after the first release go last, so that a script which reads by position keeps working.
-	added := func(c csvColumn) bool { return strings.HasSuffix(c.name, "without_acks_us") }
-	columns = slices.Concat(filtered(columns, func(c csvColumn) bool { return !added(c) }), filtered(columns, added))
+	slices.SortStableFunc(columns, func(a, b csvColumn) int { return a.added - b.added })
 	lines := [][]string{slices.Concat(s.c.Axes, mapped(columns, func(c csvColumn) string { return c.name }))}
 	for _, row := range filtered(s.cells, func(c *cell) bool { return c.Runs > 0 }) {
 		lines = append(lines, slices.Concat(levels(s.c.Axes, row.Settings), mapped(columns, func(c csvColumn) string { return c.value(row) })))
@@ -39,17 +38,28 @@ func noFormula(s string) string {
 type csvColumn struct {
 	name  string
 	value func(*cell) string
+	added int // 0 for the first columns, and one more for each later addition
+}
+
+// The additions to the first release's columns, in order.
+const (
+	addedWithRefusals = iota + 1
+	addedWithQuorum
+)
+
+func addedIn(addition int, columns ...csvColumn) []csvColumn {
+	return mapped(columns, func(c csvColumn) csvColumn { return csvColumn{c.name, c.value, addition} })
 }
 
 func csvOf[T any](name string, value func(*cell) T) csvColumn {
-	return csvColumn{name, func(c *cell) string { return fmt.Sprint(value(c)) }}
+	return csvColumn{name: name, value: func(c *cell) string { return fmt.Sprint(value(c)) }}
 }
 
 func decimal(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
 func csvEstimate(name string, of func(*cell) *estimate) []csvColumn {
 	part := func(suffix string, value func(*estimate) float64) csvColumn {
-		return csvColumn{name + suffix, func(c *cell) string {
+		return csvColumn{name: name + suffix, value: func(c *cell) string {
 			if e := of(c); e != nil {
 				return decimal(value(e))
 			}
@@ -66,7 +76,7 @@ func csvEstimate(name string, of func(*cell) *estimate) []csvColumn {
 // csvFields has a column for each integer of a struct that may be nil, under its JSON name.
 func csvFields[T any](prefix string, of func(*cell) *T, write func(*cell, int64) string) (columns []csvColumn) {
 	for field := range reflect.TypeFor[T]().Fields() {
-		columns = append(columns, csvColumn{prefix + field.Tag.Get("json"), func(c *cell) string {
+		columns = append(columns, csvColumn{name: prefix + field.Tag.Get("json"), value: func(c *cell) string {
 			if figures := of(c); figures != nil {
 				return write(c, reflect.ValueOf(figures).Elem().FieldByIndex(field.Index).Int())
 			}
@@ -105,10 +115,43 @@ func (s *Summary) csvYear() []csvColumn {
 }
 
 func csvPrice() []csvColumn {
-	return slices.Concat(
+	columns := slices.Concat(
 		csvFields("mean_", func(c *cell) *model.Metrics { return &c.MetricSums }, func(c *cell, sum int64) string { return decimal(ratio(sum, c.Runs)) }),
 		csvFields("fault_free_", func(c *cell) *model.Metrics { return c.FaultFree }, asItIs),
-		[]csvColumn{{"highest_rate", func(c *cell) string { return when(c.Throughput.Measured, fmt.Sprint(c.Throughput.RecordsPerSecond)) }}})
+		[]csvColumn{csvOf("highest_rate", func(c *cell) string { return when(c.Throughput.Measured, fmt.Sprint(c.Throughput.RecordsPerSecond)) })})
+	return mapped(columns, func(c csvColumn) csvColumn {
+		switch {
+		case strings.HasSuffix(c.name, "without_acks_us"):
+			c.added = addedWithRefusals
+		case strings.HasSuffix(c.name, "without_reads_us"):
+			c = ifMeasured(c)
+			c.added = addedWithQuorum
+		}
+		return c
+	})
+}
+
+// ifMeasured leaves a column empty in a row that was stored before kafkasim measured writes and reads.
+func ifMeasured(column csvColumn) csvColumn {
+	return csvOf(column.name, func(c *cell) string { return when(c.Reads != "", column.value(c)) })
+}
+
+func csvService() []csvColumn {
+	return addedIn(addedWithQuorum,
+		csvOf("writes", func(c *cell) model.Service { return c.Writes }),
+		csvOf("reads", func(c *cell) model.Service { return c.Reads }),
+		ifMeasured(csvOf("runs_writes_stop", func(c *cell) int64 { return c.RunsWritesStop })),
+		ifMeasured(csvOf("runs_reads_stop", func(c *cell) int64 { return c.RunsReadsStop })))
+}
+
+func csvTopology() []csvColumn {
+	return addedIn(addedWithQuorum,
+		csvOf("voters", func(c *cell) int { return max(c.Conditions.Voters, 1) }),
+		csvOf("combined_voters", func(c *cell) int { return c.Conditions.CombinedVoters }),
+		csvOf("voter_racks", func(c *cell) string { return c.Conditions.VoterRacks }),
+		csvOf("disks", func(c *cell) int { return max(c.Conditions.Disks, 1) }),
+		csvOf("nodes", func(c *cell) string { return c.Conditions.Nodes }),
+		csvOf("startup", func(c *cell) string { return c.Conditions.Startup }))
 }
 
 func (s *Summary) csvConditions() []csvColumn {

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -15,6 +16,7 @@ func WriteExplanation(w io.Writer, run *model.RunReport) error {
 	p.conditions(run.Conditions)
 	p.paragraph("Run:      ", fmt.Sprintf("%s, seed %d, digest %s", run.Scenario, run.Seed, run.Digest))
 	p.paragraph("Records:  ", recordsOf(run.Result))
+	p.labelled(trafficLines(run))
 	p.paragraph("Verdict:  ", verdict(run.Result))
 	// A story can be of a permitted anomaly, and most invariants have none.
 	broken := slices.DeleteFunc(slices.Clone(run.Anomalies), func(a model.Anomaly) bool { return a.PermittedBy != "" })
@@ -59,6 +61,12 @@ func headline(s *model.Story) string {
 		text = fmt.Sprintf("%s skipped by the group %s", count(s.Count), s.Client)
 	case model.FateExpired:
 		text = fmt.Sprintf("%s expired for the group %s", count(s.Count), s.Client)
+	case model.FateReprocessed:
+		text = fmt.Sprintf("%s reprocessed by the group %s", count(s.Count), s.Client)
+	case model.FateOutage:
+		text = capitalized(cmp.Or(whatStops(trafficOfRun(model.Result{Writes: s.Writes, Reads: s.Reads})), "an outage"))
+	case model.FateMetadataBreach:
+		text = "The quorum breaks Raft's rules"
 	case model.FateDoesNotRecover:
 		return fmt.Sprintf("The group %s had not caught up with %s when the run ended.", s.Client, s.Partition)
 	default:
@@ -97,10 +105,10 @@ func outcomeOfTrials(run *model.RunReport, i int) (text, command string) {
 	}
 	for j, earlier := range run.Stories[:i] {
 		if n := len(earlier.Trials); n > 0 && earlier.Fate == s.Fate && changes(earlier.Trials[n-1]) == changes(last) {
-			return fmt.Sprintf("Prevented by %s, as in story %d.", changes(last), j+1), ""
+			return join(" ", fmt.Sprintf("Prevented by %s, as in story %d.", changes(last), j+1), stopsWith(run, last)), ""
 		}
 	}
-	text = fmt.Sprintf("Prevented by %s: the same seed then has 0 %s. %s", changes(last), s.Fate, priceOf(run, last))
+	text = join(" ", fmt.Sprintf("Prevented by %s: the same seed then has 0 %s.", changes(last), s.Fate), priceOf(run, last), stopsWith(run, last))
 	if failures != nil {
 		text += " Not enough: " + strings.Join(failures, "; ") + "."
 	}
@@ -108,6 +116,12 @@ func outcomeOfTrials(run *model.RunReport, i int) (text, command string) {
 }
 
 func changes(t model.Trial) string { return strings.Join(t.Changes, " + ") }
+
+// stopsWith is a sentence on what stops in a trial, if anything does, since a setting can save records by refusing others.
+func stopsWith(run *model.RunReport, t model.Trial) string {
+	now := whatStops(trafficOfRun(model.Result{Writes: t.Writes, Reads: t.Reads}))
+	return when(now != "", "With it, "+now+when(now == whatStops(trafficOfRun(run.Result)), ", as they do without it")+".")
+}
 
 // shortfall says why a trial does not count as preventing a fate.
 func shortfall(run *model.RunReport, fate model.Fate, t model.Trial) string {
@@ -140,11 +154,12 @@ func priceOf(run *model.RunReport, t model.Trial) string {
 	}
 	slower("ack p50", t.Metrics.AckP50, run.Metrics.AckP50)
 	slower("worst partition without writes", withoutWrites(t.Metrics), withoutWrites(run.Metrics))
+	slower("worst partition without reads", t.Metrics.WithoutReads, run.Metrics.WithoutReads)
 	if now, was := t.Metrics.Fsyncs, run.Metrics.Fsyncs; now > 2*was {
 		worse = append(worse, fmt.Sprintf("%s (was %s)", plural(now, "fsync"), count(was)))
 	}
 	if worse == nil {
-		return "It costs nothing of note in this run."
+		return when(stopsWith(run, t) == "" || t.Writes == run.Writes && t.Reads == run.Reads, "It costs nothing of note in this run.")
 	}
 	return "Its price: " + strings.Join(worse, ", ") + "."
 }
@@ -153,12 +168,17 @@ func priceOf(run *model.RunReport, t model.Trial) string {
 func closingOf(run *model.RunReport) string {
 	untold, tried := run.Counts.Lost+run.Counts.Skipped+run.Counts.Duplicated, false
 	var sentences []string
-	if untold == 0 && len(run.Stories) == 0 {
+	switch stops := whatStops(trafficOfRun(run.Result)); {
+	case untold > 0:
+	case run.Counts.Unavailable > 0:
+		sentences = append(sentences, fmt.Sprintf("No record is known to be lost, skipped or duplicated, but %s could not be read back%s.",
+			plural(run.Counts.Unavailable, "acknowledged record"), when(stops != "", ", and "+stops)))
+	case len(run.Stories) == 0 && stops == "":
 		return "No record was lost, skipped or duplicated, so there is nothing to explain about them."
-	} else if untold == 0 {
-		sentences = append(sentences, "No record was lost, skipped or duplicated.")
+	default:
+		sentences = append(sentences, "No record was lost, skipped or duplicated"+when(stops != "", ", but "+stops)+".")
 	}
-	others := run.Counts.Failed + run.Counts.Unknown + run.Counts.Expired
+	others := run.Counts.Failed + run.Counts.Unknown + run.Counts.Expired + run.Counts.Reprocessed
 	for _, s := range run.Stories {
 		if tried = tried || len(s.Trials) > 0; run.Causes.Of(s.Fate) != nil {
 			untold -= s.Count
@@ -170,7 +190,7 @@ func closingOf(run *model.RunReport) string {
 		sentences = append(sentences, fmt.Sprintf("Smaller groups, with %s in all, have these same causes and are left out.", plural(untold, "record")))
 	}
 	if others > 0 {
-		sentences = append(sentences, fmt.Sprintf("Smaller groups of failed, unknown or expired records, with %s in all, are left out.", count(others)))
+		sentences = append(sentences, fmt.Sprintf("Smaller groups of failed, unknown, expired or reprocessed records, with %s in all, are left out.", count(others)))
 	}
 	if tried {
 		sentences = append(sentences, "One seed shows what can happen, not how often. For rates, use kafkasim compare --vary.")

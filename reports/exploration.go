@@ -18,6 +18,7 @@ func WriteExploration(w io.Writer, e *model.Exploration) error {
 	}
 	p.paragraph("Runs:     ", fmt.Sprintf("%s from seed %d: %s held, %s permitted, %s violated, %s inconclusive", runs, e.FirstSeed,
 		count(e.Verdicts.Held), count(e.Verdicts.Permitted), count(e.Verdicts.Violated), count(e.Verdicts.Inconclusive)))
+	p.line("          These verdicts do not say whether writes or reads stop; run and compare do.")
 	if e.Found == 0 || e.KeepGoing {
 		p.paragraph("Probes:   ", coverage(e))
 	}

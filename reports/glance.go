@@ -36,7 +36,9 @@ func (c *cell) caveat() string {
 	return ""
 }
 
-func (c *cell) glance() string {
+func (c *cell) glance() string { return c.lossAtAGlance() + when(c.stops(), ", stop") }
+
+func (c *cell) lossAtAGlance() string {
 	switch {
 	case c.caveat() != "":
 		return c.caveat()
@@ -51,7 +53,7 @@ func (c *cell) color() text.Colors {
 	switch heat := c.heat(); {
 	case c.caveat() != "":
 		return text.Colors{text.ReverseVideo}
-	case heat == 0:
+	case heat == 0 && !c.stops():
 		return text.Colors{text.FgCyan}
 	case heat < hottest-1:
 		return text.Colors{text.FgYellow}
@@ -71,7 +73,8 @@ func (s *Summary) glanceTable(color bool) table {
 	columns = slices.Concat(columns, []column[*config]{{"", "p50 ack", (*config).latencyText}}, s.refusalColumn())
 	t := tabulate(table{
 		id: "glance", title: "Share of runs with loss (and records lost in such a run)", axes: s.configAxes,
-		note: join(" ", when(slices.ContainsFunc(s.cells, func(c *cell) bool { return c.glance() == "none" }), s.meaningOfNone()),
+		note: join(" ", when(slices.ContainsFunc(s.cells, func(c *cell) bool { return c.lossAtAGlance() == "none" }), s.meaningOfNone()),
+			when(s.anyStops(), meaningOfStop),
 			"The time to an acknowledgement is without faults."),
 	}, s.configs, columns)
 	for i, config := range s.configs {

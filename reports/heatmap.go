@@ -20,6 +20,8 @@ type heatCell struct {
 	Row                   int
 	Figure, Detail, Title string
 	Refused               string // the price that would otherwise make a cell look good
+	Service               string // what became of writes and reads
+	Stops                 bool
 }
 
 type shade struct {
@@ -45,7 +47,8 @@ func (s *Summary) heatMap() heatMap {
 func (c *cell) heatCell() heatCell {
 	h := heatCell{
 		shade: shades()[c.heat()], Row: c.index, Figure: c.perMillion(), Detail: count(c.RunsWithLoss) + " of " + plural(c.Runs, "run"),
-		Title: "95% intervals: " + c.perMillionInterval() + " per million, in " + c.LossInterval.percents() + " of runs",
+		Title:   "95% intervals: " + c.perMillionInterval() + " per million, in " + c.LossInterval.percents() + " of runs; " + trafficSummary(c.Row),
+		Service: describeTraffic(trafficOf(c.Row), traffic.word), Stops: c.stops(),
 	}
 	if refused := c.Counts.Offered - c.Counts.Acked; refused > 0 {
 		h.Refused = percent(ratio(refused, c.Counts.Offered)) + " not acked"

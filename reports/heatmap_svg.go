@@ -20,6 +20,7 @@ const (
 	letterWidth   = 7
 	lineHeight    = 18
 	rowHeight     = 28
+	serviceHeight = 14 // of the line that a cell has for writes and reads
 	cellWidth     = 180
 	latencyWidth  = 70
 	legendWidth   = 100
@@ -50,7 +51,7 @@ func (s *Summary) WriteSVG(w io.Writer) error {
 	p.paragraph(lossTitle, "title")
 	if s.runs() > 0 {
 		p.heatMap(s.heatMap())
-		p.paragraph(s.meaningOfNone()+" The time to an acknowledgement is without faults.", "note")
+		p.paragraph(join(" ", s.meaningOfNone(), when(s.anyStops(), meaningOfStop), "The time to an acknowledgement is without faults."), "note")
 		for _, a := range s.assumptions() {
 			p.paragraph(a[0]+": "+a[1], "note")
 		}
@@ -96,8 +97,9 @@ func (p *picture) heatMap(m heatMap) {
 		}
 		for i, c := range row.Cells {
 			left := x + i*cellWidth
-			p.Boxes = append(p.Boxes, pictureBox{left, p.Height - lineHeight, cellWidth - 2, rowHeight - 2, c.Fill})
+			p.Boxes = append(p.Boxes, pictureBox{left, p.Height - lineHeight, cellWidth - 2, rowHeight + serviceHeight - 2, c.Fill})
 			p.text(left+8, c.Figure, "bold", c.Ink)
+			p.Texts = append(p.Texts, pictureText{left + 8, p.Height + serviceHeight + 3, c.Service, "small" + when(c.Stops, " bold"), c.Ink})
 			if c.Refused == "" {
 				p.text(left+cellWidth-10, c.Detail, "small end", c.Ink)
 			} else {
@@ -107,6 +109,7 @@ func (p *picture) heatMap(m heatMap) {
 			}
 		}
 		p.text(right, row.Latency, "end", "")
+		p.Height += serviceHeight
 	}
 	p.Height += rowHeight + 4
 	for i, shade := range m.Legend {

@@ -30,6 +30,7 @@ func WriteRun(w io.Writer, run *model.RunReport) error {
 		p.paragraph(label, line)
 		label = "          "
 	}
+	p.labelled(trafficLines(run))
 	p.metrics(run.Metrics)
 	for _, anomaly := range run.Anomalies {
 		p.line("")
@@ -71,6 +72,9 @@ func appliedFault(f model.AppliedFault, c model.Conditions) string {
 	if machines := strings.Join(mapped(f.Struck, model.Target.String), ", "); machines != whom {
 		whom += " (" + machines + ")"
 	}
+	if f.Ended == model.Never {
+		return at + f.Describe(whom) + ", for ever"
+	}
 	return at + f.Describe(whom) + when(f.Ended > f.At, when(f.Triggered(), ",")+" until "+f.Ended.Round(time.Millisecond).String())
 }
 
@@ -97,8 +101,7 @@ func withoutWrites(m model.Metrics) model.Micros { return max(m.WithoutWrites, m
 func (p *page) metrics(m model.Metrics) {
 	p.paragraph("Latency:  ", join("; ",
 		fmt.Sprintf("ack p50 %s, p99 %s", duration(m.AckP50), duration(m.AckP99)),
-		when(m.EndToEndP99 > 0, fmt.Sprintf("end to end p50 %s, p99 %s", duration(m.EndToEndP50), duration(m.EndToEndP99))),
-		"worst partition without writes "+duration(withoutWrites(m))))
+		when(m.EndToEndP99 > 0, fmt.Sprintf("end to end p50 %s, p99 %s", duration(m.EndToEndP50), duration(m.EndToEndP99)))))
 	p.paragraph("I/O:      ", fmt.Sprintf("%s, %s to disk, %s over the network",
 		plural(m.Fsyncs, "fsync"), size(m.DiskBytes), size(m.NetworkBytes)))
 	p.paragraph("Replicas: ", fmt.Sprintf("%s (%s unclean), %s, %s, %s",
@@ -116,11 +119,12 @@ func (p *page) anomaly(a model.Anomaly) {
 }
 
 func verdict(r model.Result) string {
+	stops := whatStops(trafficOfRun(r))
 	switch r.Verdict {
 	case model.Held:
-		return "held: no anomaly"
+		return "held: no anomaly" + when(stops != "", ", but "+stops)
 	case model.Permitted:
-		return "permitted: Kafka allows these anomalies with these settings and faults"
+		return "permitted: Kafka allows these anomalies with these settings and faults" + when(stops != "", "; "+stops)
 	case model.Violated:
 		return "violated: a promise of Kafka's was broken"
 	default:

@@ -25,7 +25,8 @@ const (
 // runPage is what run.html shows.
 type runPage struct {
 	Title, Records, Causes, Verdict, Reproduce, Closing string
-	Sound                                               bool
+	Alert                                               bool // the verdict is no pass, or something stops
+	Traffic                                             [][2]string
 
 	Charts            []lanes.Chart
 	Partitions        int // of the scenario's own topics
@@ -54,7 +55,8 @@ func WriteRunHTML(w io.Writer, run *model.RunReport) error {
 	}
 	p := runPage{
 		Title:   fmt.Sprintf("%s, seed %d", plain(run.Scenario), run.Seed),
-		Records: recordsOf(run.Result), Causes: causesOf(run.Result), Verdict: verdict(run.Result), Sound: run.Verdict.Sound(),
+		Records: recordsOf(run.Result), Causes: causesOf(run.Result), Verdict: verdict(run.Result),
+		Alert: !run.Verdict.Sound() || whatStops(trafficOfRun(run.Result)) != "", Traffic: trafficLines(run),
 		Reproduce: plain(run.Reproduce), Closing: closingOf(run), Partitions: len(run.History.FinalReads),
 		Charts:    mapped(eventful(run), func(id model.PartitionID) lanes.Chart { return lanes.Draw(run, id) }),
 		Faults:    firstFew(run.Faults, func(f model.AppliedFault) string { return appliedFault(f, run.Conditions) }),

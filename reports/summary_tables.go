@@ -18,7 +18,7 @@ func (s *Summary) lossTable() table {
 		id: "loss", title: "Loss and its price", axes: s.c.Axes,
 		note: "Lost records were acknowledged (with acks=0, sent) and then missing from the log. " +
 			"Records are summed over a row's runs; times are the mean of its runs. The time without writes is that of each run's worst partition.",
-	}, s.cells, []column[*cell]{
+	}, s.cells, append([]column[*cell]{
 		{"", "runs", func(c *cell) string { return count(c.Runs) }},
 		{"with", "loss", func(c *cell) string { return count(c.RunsWithLoss) }},
 		{"95%", "interval", func(c *cell) string {
@@ -29,7 +29,7 @@ func (s *Summary) lossTable() table {
 		{"", "failed", func(c *cell) string { return count(c.Counts.Failed) }},
 		{"without", "writes", func(c *cell) string { return duration(withoutWrites(c.means())) }},
 		{"p99", "ack", func(c *cell) string { return duration(c.means().AckP99) }},
-	})
+	}, stopColumn(s.cells, func(c *cell) []*cell { return []*cell{c} })...))
 }
 
 // otherCounts is the counts that the loss table has no room for, wherever they are not zero.
@@ -132,21 +132,27 @@ func (s *Summary) yearTable() table {
 			return orMissing(s.yearCaveat(c) == "", func() string { return write(c.year) })
 		}
 	}
+	rows := filtered(s.configs, func(c *config) bool { return c.year != nil })
 	return tabulate(table{
 		id: "year", title: "In a year with " + listed(incidents), axes: s.configAxes,
 		note: "These frequencies are yours. No other fault is counted, and the records lost are at the scenario's own rate of writes.",
-	}, filtered(s.configs, func(c *config) bool { return c.year != nil }), append([]column[*config]{
+	}, rows, slices.Concat([]column[*config]{
 		{"chance of", "any loss", func(c *config) string { return cmp.Or(s.yearCaveat(c), c.year.chance()) }},
 		{"95%", "interval", figure(func(y *year) string { return y.ChanceOfLoss.percents() })},
 		{"records lost", "on average", figure(func(y *year) string { return amount(y.Lost.Value) })},
 		{"95%", "interval", figure(func(y *year) string { return y.Lost.amounts() })},
-	}, s.refusalColumn()...))
+	}, s.refusalColumn(), stopColumn(rows, s.countedInYear)))
+}
+
+// countedInYear returns the cells of a configuration whose faults the user expects in a year.
+func (s *Summary) countedInYear(config *config) []*cell {
+	return filtered(config.cells, func(c *cell) bool { _, counted := s.c.PerYear[c.Conditions.Profile]; return counted })
 }
 
 // yearCaveat says why a configuration's yearly figures cannot be taken at their word, if they cannot.
 func (s *Summary) yearCaveat(config *config) string {
-	for _, c := range config.cells {
-		if _, counted := s.c.PerYear[c.Conditions.Profile]; counted && c.caveat() != "" {
+	for _, c := range s.countedInYear(config) {
+		if c.caveat() != "" {
 			return c.caveat()
 		}
 	}

@@ -39,11 +39,17 @@ func (p *page) test(test *model.TestReport) {
 	if fates := nonzeroFates(model.Result{Counts: test.Counts}); fates != "" {
 		summary += "; " + fates
 	}
+	if test.Runs > 0 {
+		summary += "; " + trafficSummary(&test.Row)
+	}
 	if test.FailedRuns > 0 {
 		summary += "; " + plural(test.FailedRuns, "run") + " did not pass"
 	}
 
 	p.paragraph(mark, summary)
+	if causes := unacknowledged(&test.Row); causes != "" {
+		p.paragraph("      sends ", causes)
+	}
 	if len(test.Unjudged) > 0 {
 		p.paragraph("      not judged: ", `"some" for `+listed(test.Unjudged)+", since not all of the scenario's own seeds ran")
 	}

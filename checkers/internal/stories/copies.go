@@ -76,7 +76,8 @@ func (w *writer) mention(l *causes.Leaders, f *model.AppliedFault, all []*copies
 	untold := func(broker model.BrokerID) bool {
 		return !slices.ContainsFunc(all, func(c *copies) bool { return c.fault == f && c.held.Broker == broker })
 	}
-	if f.Verb == model.Corrupt || slices.ContainsFunc(l.StruckBy(f), untold) {
+	onVoter := slices.ContainsFunc(w.Run.Setup.VoterTargets(), func(voter model.Target) bool { return slices.Contains(f.Struck, voter) })
+	if f.Verb == model.Corrupt || f.Ended == model.Never || onVoter || slices.ContainsFunc(l.StruckBy(f), untold) {
 		w.sayFault(f)
 	} else {
 		w.mentioned = append(w.mentioned, f)
@@ -125,6 +126,8 @@ func (w *writer) howEnded(c *copies) string {
 		return fmt.Sprintf("Broker %d deletes its replica, which has been reassigned.", e.Broker)
 	case c.fault == nil:
 		return fmt.Sprintf("Broker %d has not cut its log, but no leader takes records from it.", e.Broker)
+	case c.fault.Verb == model.Wipe && c.fault.Target.Kind == model.TargetDisk:
+		return fmt.Sprintf("Broker %d loses log directory %d, which has this replica.", e.Broker, c.fault.Target.Disk)
 	case c.fault.Verb == model.Wipe:
 		return fmt.Sprintf("Broker %d loses its disk.", e.Broker)
 	case c.fault.Verb == model.Corrupt:

@@ -6,16 +6,18 @@ import (
 	"github.com/kafkasim/kafkasim/checkers/internal/causes"
 	"github.com/kafkasim/kafkasim/checkers/internal/failures"
 	"github.com/kafkasim/kafkasim/checkers/internal/finding"
+	"github.com/kafkasim/kafkasim/checkers/internal/quorum"
 	"github.com/kafkasim/kafkasim/model"
 )
 
 // maxOthers is how many stories of each fate [TellOthers] returns.
 const maxOthers = 5
 
-// TellOthers returns the stories that need no cause from inside the brokers: those of records that
-// expired, of groups that did not recover, and of the sends that were not acknowledged.
-func TellOthers(analysis *causes.Analysis, anomalies []model.Anomaly, failed []failures.Case) []model.Story {
-	stories := slices.Concat(expiries(analysis, anomalies), unrecoveredGroups(analysis))
+// TellOthers returns the stories that package causes has no case for. A breach of the metadata log and the outages come
+// first, since they can account for the rest: records that expired, groups that did not recover, the
+// sends that were not acknowledged, and records that were processed again.
+func TellOthers(analysis *causes.Analysis, anomalies []model.Anomaly, failed []failures.Case, outages []model.Outage, metadata quorum.Outcome) []model.Story {
+	stories := slices.Concat(metadataBreach(analysis, anomalies, metadata), tellOutages(analysis, outages, failed), expiries(analysis, anomalies), unrecoveredGroups(analysis))
 	for i := range failed[:min(len(failed), maxOthers)] {
 		c := &causes.Case{Key: finding.Key{Partition: model.NoPartition}, Reason: causes.Reason{Cause: failed[i].Cause}}
 		for _, id := range failed[i].Records {
@@ -25,7 +27,7 @@ func TellOthers(analysis *causes.Analysis, anomalies []model.Anomaly, failed []f
 		w.tellFailure(&failed[i])
 		stories = append(stories, w.finish())
 	}
-	return stories
+	return append(stories, repeats(analysis, anomalies)...)
 }
 
 func expiries(analysis *causes.Analysis, anomalies []model.Anomaly) (stories []model.Story) {

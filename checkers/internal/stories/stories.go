@@ -1,5 +1,6 @@
 // Package stories tells in words how records came to their fate. It writes one story for each case
-// that package causes or package failures has found, and decides no cause itself.
+// that package causes or package failures has found. Only for outages and repeated work, whose causes nothing
+// counts or grades, does it look for the cause itself.
 package stories
 
 import (
@@ -159,7 +160,9 @@ func (w *writer) sayFaults(from, to time.Duration, matters func(*model.AppliedFa
 func (w *writer) sayFault(f *model.AppliedFault) {
 	w.mentioned = append(w.mentioned, f)
 	text := "Fault: " + f.Describe(list(f.Struck))
-	if f.Ended > f.At {
+	if f.Ended == model.Never {
+		text += ", for ever"
+	} else if f.Ended > f.At {
 		text += ", until " + instant(f.Ended)
 	}
 	w.say(f.At, "%s.", text)

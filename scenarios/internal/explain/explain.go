@@ -127,7 +127,7 @@ func (rr *rerunner) run(config *runner.Configuration) (*model.Trial, error) {
 		return nil, err
 	}
 	r := outcome.Result
-	trial := &model.Trial{Verdict: r.Verdict, Counts: r.Counts, Causes: r.Causes, Metrics: r.Metrics}
+	trial := &model.Trial{Verdict: r.Verdict, Writes: r.Writes, Reads: r.Reads, Counts: r.Counts, Causes: r.Causes, Metrics: r.Metrics}
 	if config.Args != nil {
 		trial.Reproduce = config.Command("run", r.Seed)
 	}

@@ -108,7 +108,10 @@ func (n *narrator) narrate(now time.Duration, faults []model.AppliedFault, event
 		case !slices.Equal(f.Struck, []model.Target{f.Target}):
 			what = f.Describe(fmt.Sprintf("%v %v", f.Target, f.Struck))
 		}
-		if n.later = append(n.later, line{f.At, "fault: " + what}); f.Ended > f.At {
+		if f.Ended == model.Never {
+			what += ", for ever"
+		}
+		if n.later = append(n.later, line{f.At, "fault: " + what}); f.Ended > f.At && f.Ended != model.Never {
 			n.later = append(n.later, line{f.Ended, "fault ends: " + what})
 		}
 	}

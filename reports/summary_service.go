@@ -1,0 +1,109 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kafkasim/kafkasim/model"
+)
+
+const meaningOfStop = `"stop" means that in some run a partition did not serve again until a fault had ended, if it ever did.`
+
+func trafficOfCells(cells []*cell) []traffic {
+	return trafficOf(mapped(cells, func(c *cell) *model.Row { return c.Row })...)
+}
+
+func (c *cell) stops() bool { return c.Writes == model.ServiceStops || c.Reads == model.ServiceStops }
+
+func (s *Summary) anyStops() bool { return slices.ContainsFunc(s.cells, (*cell).stops) }
+
+// serviceTable says for each row whether writes and reads went on.
+func (s *Summary) serviceTable() table {
+	var columns []column[*cell]
+	for i, name := range []string{"writes", "reads"} {
+		of := func(c *cell) traffic { return trafficOf(c.Row)[i] }
+		columns = append(columns,
+			column[*cell]{"", name, func(c *cell) string { return of(c).word() }},
+			column[*cell]{"runs that", "stop", func(c *cell) string {
+				return orMissing(of(c).service != "", func() string { return count(of(c).stopped) })
+			}},
+			column[*cell]{"without", name, func(c *cell) string { return of(c).time() }})
+	}
+	return tabulate(table{
+		id: "service", title: "Writes and reads", axes: s.c.Axes,
+		note: `Each word is that of the worst run, and each time is the mean of all runs. "pause" means that a partition served nothing ` +
+			"for over a second, and then served again by itself. " + meaningOfStop +
+			when(s.anyStops(), " A fault that ends before failover, or before the clients' timeouts, also counts as a stop."),
+	}, s.cells, columns)
+}
+
+// stopColumn goes beside figures of loss, which a cluster that is down would otherwise win. It is nil if nothing stops.
+func stopColumn[R any](rows []R, cellsOf func(R) []*cell) []column[R] {
+	figure := func(row R) string {
+		stopped := filtered(trafficOfCells(cellsOf(row)), func(t traffic) bool { return t.service == model.ServiceStops })
+		switch len(stopped) {
+		case 0:
+			return missing
+		case 1:
+			return stopped[0].name
+		}
+		return "both"
+	}
+	if !slices.ContainsFunc(rows, func(row R) bool { return figure(row) != missing }) {
+		return nil
+	}
+	return []column[R]{{"what", "stops", figure}}
+}
+
+// stoppages says what stops with a configuration and under which faults, if anything does.
+func (s *Summary) stoppages(c *config) string {
+	return describeTraffic(trafficOfCells(c.cells), func(t traffic) string {
+		return when(t.service == model.ServiceStops, "stop"+s.stopsUnder(t, c.cells))
+	})
+}
+
+// stopsUnder names the faults under which the writes or the reads of some cells stop, where there are several to tell apart.
+func (s *Summary) stopsUnder(t traffic, cells []*cell) string {
+	faults := filtered(s.faults, func(fault string) bool {
+		return slices.ContainsFunc(trafficOfCells(filtered(cells, func(c *cell) bool { return c.fault == fault })), func(other traffic) bool {
+			return other.name == t.name && other.service == model.ServiceStops
+		})
+	})
+	return when(len(s.faults) > 1, " (under "+listed(faults)+")")
+}
+
+// service is the conclusion's sentence on writes and reads.
+func (s *Summary) service() string {
+	return capitalized(describeTraffic(trafficOfCells(s.cells), func(t traffic) string {
+		switch t.service {
+		case model.ServiceStops:
+			return "stop" + t.stopsIn() + s.stopsUnder(t, s.cells)
+		case model.ServicePauses:
+			return "pause at worst"
+		case model.ServiceContinues:
+			return "continue"
+		}
+		return "were " + notMeasured
+	})) + "."
+}
+
+// runsStopped counts a run twice if both its writes and its reads stop.
+func (c *config) runsStopped() int64 {
+	both := trafficOfCells(c.cells)
+	return both[0].stopped + both[1].stopped
+}
+
+// failureTable says why sends were not acknowledged, in the rows that have any such sends.
+func (s *Summary) failureTable() table {
+	rows := filtered(s.cells, func(c *cell) bool { return len(c.FailedCauses)+len(c.UnknownCauses) > 0 })
+	main := func(counts model.CauseCounts) string {
+		causes := counts.Sorted()
+		return orMissing(len(causes) > 0, func() string { return fmt.Sprintf("%s %s", count(counts[causes[0]]), causes[0]) })
+	}
+	return tabulate(table{id: "failures", title: "Sends that were not acknowledged, with the commonest cause", axes: s.c.Axes}, rows, []column[*cell]{
+		{"", "failed", func(c *cell) string { return count(c.Counts.Failed) }},
+		{"", "of which", func(c *cell) string { return main(c.FailedCauses) }},
+		{"", "unknown", func(c *cell) string { return count(c.Counts.Unknown) }},
+		{"", "of which", func(c *cell) string { return main(c.UnknownCauses) }},
+	})
+}
