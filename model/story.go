@@ -58,6 +58,7 @@ const (
 	CauseTopicNeverCreated  Cause = "topic-never-created"
 	CauseUnansweredRequest  Cause = "unanswered-request"
 	CauseClientFault        Cause = "client-fault"
+	CauseGroupNotPolling    Cause = "group-not-polling"
 )
 
 // CauseEmptyVoter is the cause of a breach of the metadata log that Kafka allows.
@@ -83,6 +84,7 @@ func (c Cause) storyDescription() string {
 		CauseTopicNeverCreated:  "an internal topic wants more replicas than there are brokers",
 		CauseUnansweredRequest:  "the producer was waiting for a broker that did not answer",
 		CauseClientFault:        "a fault struck the client, or its way to the cluster",
+		CauseGroupNotPolling:    "no member of the group was asking for the partition's records",
 		CauseEmptyVoter:         "a voter that had lost its disk voted again",
 		CauseNotCommitted:       "the group resumed at a committed offset from before the first processing",
 		CauseMovedBack:          "a member's position was reset, or moved back",

@@ -21,7 +21,7 @@ const (
 	lineHeight    = 18
 	rowHeight     = 28
 	serviceHeight = 14 // of the line that a cell has for writes and reads
-	cellWidth     = 180
+	cellWidth     = 196
 	latencyWidth  = 70
 	legendWidth   = 100
 )

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/reports/internal/lanes"
@@ -79,11 +80,18 @@ func WriteRunHTML(w io.Writer, run *model.RunReport) error {
 	return web.Write(w, p.Title, runHTML, p)
 }
 
-// eventful returns the partitions to draw: those with the most records in stories, and then with the most events.
+// eventful returns the partitions to draw: those with the most records in stories, then those that stop
+// for longest, and then those with the most events.
 func eventful(run *model.RunReport) []model.PartitionID {
 	affected, events := map[string]int64{}, map[model.PartitionID]int{}
 	for _, s := range run.Stories {
 		affected[s.Partition] += s.Count
+	}
+	stopped := map[model.PartitionID]time.Duration{}
+	for _, o := range run.Timeline.Outages {
+		if o.Service == model.ServiceStops {
+			stopped[o.Partition] += o.To - o.From
+		}
 	}
 	for i := range run.Facts.Events {
 		if e := &run.Facts.Events[i]; e.At >= 0 {
@@ -95,7 +103,7 @@ func eventful(run *model.RunReport) []model.PartitionID {
 		ids[i], affectedByID[i] = model.PartitionID(i), affected[run.History.Partitions[i].String()]
 	}
 	slices.SortStableFunc(ids, func(a, b model.PartitionID) int {
-		return cmp.Or(cmp.Compare(affectedByID[b], affectedByID[a]), cmp.Compare(events[b], events[a]))
+		return cmp.Or(cmp.Compare(affectedByID[b], affectedByID[a]), cmp.Compare(stopped[b], stopped[a]), cmp.Compare(events[b], events[a]))
 	})
 	return ids[:min(len(ids), maxCharts)]
 }

@@ -9,8 +9,8 @@ import (
 )
 
 // tellNeverCaughtUp tells how far a group got, what it did from then on, and what else had not recovered.
-func (w *writer) tellNeverCaughtUp() {
-	var furthest *model.ConsumerOp
+// It returns the poll with which the group got furthest, or nil.
+func (w *writer) tellNeverCaughtUp() (furthest *model.ConsumerOp) {
 	last := func(poll *model.ConsumerOp) model.Offset { return poll.Entries[len(poll.Entries)-1].Offset }
 	var repeats, assignments, failedCommits int
 	for _, i := range w.Run.ConsumerOps.Of(int(w.Partition)) {
@@ -45,6 +45,7 @@ func (w *writer) tellNeverCaughtUp() {
 	} else {
 		w.say(end, "The run stops waiting, long after the last fault, with the group still behind and getting no further.")
 	}
+	return furthest
 }
 
 // sayOverlongPoll names the usual reason for a group that is busy and gets nowhere.
@@ -89,6 +90,20 @@ func (w *writer) bearsOnGroup(f *model.AppliedFault) int {
 		return 0
 	}
 	return 1
+}
+
+// bearsAfter ranks a fault for a story of what followed a poll. A fault on another member bears
+// on that only if it begins after the poll, and so sets off a rebalance.
+func (w *writer) bearsAfter(poll *model.ConsumerOp) func(*model.AppliedFault) int {
+	return func(f *model.AppliedFault) int {
+		switch {
+		case slices.Contains(f.Struck, w.Run.MemberTarget(w.Group, poll.Member)):
+			return 3
+		case f.Struck[0].Kind == model.TargetConsumer && f.At < poll.Returned:
+			return 0
+		}
+		return w.bearsOnGroup(f)
+	}
 }
 
 func counted(n int, noun string) string {

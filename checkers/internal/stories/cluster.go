@@ -65,12 +65,11 @@ func (c *cluster) faultAt(at time.Duration, wanted func(*model.AppliedFault) boo
 
 // absence is why a replica does not do its part.
 type absence struct {
-	broker model.BrokerID
-	since  time.Duration
-	fault  *model.AppliedFault // may be nil
-	state  string              // to follow the broker's name
-	// directory says that the replica's log directory has failed, and closed that its broker has the log closed.
-	directory, closed bool
+	broker    model.BrokerID
+	since     time.Duration
+	fault     *model.AppliedFault // may be nil
+	state     string              // to follow the broker's name
+	directory bool                // the replica's log directory has failed
 }
 
 // absenceOf returns nil for a replica that is open on a running broker.
@@ -88,7 +87,7 @@ func (c *cluster) absenceOf(p model.PartitionID, id model.BrokerID, at time.Dura
 		}
 		return nil
 	}
-	a := &absence{broker: id, since: last.At, state: "is down", closed: true}
+	a := &absence{broker: id, since: last.At, state: "is down"}
 	ends := func(f *model.AppliedFault) bool {
 		return index.EndsProcess(f.Verb) && slices.Contains(f.Struck, machine)
 	}
@@ -102,10 +101,24 @@ func (c *cluster) absenceOf(p model.PartitionID, id model.BrokerID, at time.Dura
 	}
 	if a.fault = c.faultAt(last.At, onDirectory); a.fault != nil {
 		a.state, a.directory = "has the replica in a failed log directory", true
-	} else if a.fault = c.faultAt(last.At, ends); a.fault != nil {
-		a.state = "has not opened its log again"
+	} else {
+		a.fault = c.faultAt(last.At, ends)
 	}
 	return a
+}
+
+// restarted returns the absence of a leader that has opened its log again, and has not led since it closed it. Otherwise it returns nil.
+func (c *cluster) restarted(p model.PartitionID, d *model.Decision, at time.Duration) *absence {
+	for _, e := range slices.Backward(c.LeadersOf(p).Replicas[d.Leader]) {
+		switch {
+		case e.At > at:
+		case e.Kind == model.EventBecameLeader || e.At < d.At:
+			return nil
+		case e.Kind == model.EventClosed:
+			return c.absenceOf(p, d.Leader, e.At)
+		}
+	}
+	return nil
 }
 
 // cut returns the isolation that parts a machine from another at an instant, or nil. It misses one whose
@@ -126,8 +139,24 @@ func (c *cluster) cuts(f *model.AppliedFault, near, far model.Target) bool {
 	}
 	return slices.ContainsFunc(f.From, func(end model.Target) bool {
 		return end == far || end.Kind == model.TargetClients && client || end.Kind == model.TargetBrokers && far.Kind == model.TargetBroker ||
-			end.Kind == model.TargetVoters && slices.Contains(c.voters, far)
+			end.Kind == model.TargetVoters && slices.Contains(c.voters, far) || end.Kind == model.TargetRack && end.Name == c.rackOf(far) ||
+			end.Kind == model.TargetController && c.wasActive(far, f.At-1)
 	})
+}
+
+func (c *cluster) rackOf(machine model.Target) string {
+	switch setup := c.Run.Setup; {
+	case machine.Kind == model.TargetVoter:
+		return setup.Voters[machine.Index-1].Rack
+	case machine.Kind == model.TargetBroker && machine.Index >= 1 && machine.Index <= len(setup.Racks):
+		return setup.Racks[machine.Index-1]
+	}
+	return ""
+}
+
+func (c *cluster) wasActive(machine model.Target, at time.Duration) bool {
+	period, _ := c.quorumAt(at)
+	return period != nil && period.Active != 0 && c.voters[period.Active-1] == machine
 }
 
 // quorumAt returns the quorum's state, and since when it has had an active controller or has had none.

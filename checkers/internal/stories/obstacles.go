@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/index"
@@ -66,7 +65,7 @@ func (q question) ofPartition() *obstacle {
 	case d.Leader == model.NoBroker:
 		return q.noLeader(d)
 	}
-	if a := q.absenceOf(q.partition, d.Leader, q.at); a != nil {
+	if a := cmp.Or(q.absenceOf(q.partition, d.Leader, q.at), q.restarted(q.partition, d, q.at)); a != nil {
 		return q.absentLeader(a)
 	}
 	for _, client := range q.clients {
@@ -159,7 +158,9 @@ func (q question) noteAbsent(o *obstacle, ids []model.BrokerID) (absent []*absen
 	}
 	for _, a := range absent[:min(len(absent), maxFaults)] {
 		o.blame(a.fault)
-		o.note(a.since, "Broker %d %s.", a.broker, a.state)
+		if a.directory || a.fault == nil { // otherwise the fault's own line says as much
+			o.note(a.since, "Broker %d %s.", a.broker, a.state)
+		}
 	}
 	return absent, present
 }
@@ -183,8 +184,7 @@ func (q question) noLeader(d *model.Decision) *obstacle {
 	}
 	if wipe := q.wipeOf(able, present); wipe != nil {
 		o.blame(wipe)
-		return o.conclude(model.CauseNoLeader, theController, "%s, the replicas that have returned, came back with an empty disk or are not eligible. %s",
-			capital(brokers(present)), q.awaitedElection())
+		return o.conclude(model.CauseNoLeader, theController, "A replica on a new disk cannot lead until the controller holds another election (KIP-858). %s", q.periodicElections())
 	}
 	if len(able) > 0 {
 		return o.conclude(model.CauseNoLeader, theController, "Broker %d may lead, but the controller has not yet unfenced it.", able[0])
@@ -219,6 +219,22 @@ func (q question) wipeOf(able, present []model.BrokerID) (wipe *model.AppliedFau
 	return wipe
 }
 
+// periodicElections says when the controller holds an election without being asked to.
+func (q question) periodicElections() string {
+	var checks []string
+	b := &q.Run.Setup.Broker
+	if b.AutoLeaderRebalance {
+		checks = append(checks, fmt.Sprintf("every leader.imbalance.check.interval.seconds (%v)", b.LeaderImbalanceCheckInterval))
+	}
+	if q.Run.Config(q.partition).UncleanLeaderElection && b.UncleanElectionInterval > 0 {
+		checks = append(checks, fmt.Sprintf("every unclean.leader.election.interval.ms (%v)", b.UncleanElectionInterval))
+	}
+	if checks == nil {
+		return "With these settings it holds none by itself."
+	}
+	return "It tries by itself only " + list(checks) + "."
+}
+
 // awaitedElection names the settings that decide when an election comes for a partition without an eligible replica.
 func (q question) awaitedElection() string {
 	switch b := &q.Run.Setup.Broker; {
@@ -244,7 +260,8 @@ func (q question) absentLeader(a *absence) *obstacle {
 	case a.directory:
 		return o.conclude(model.CauseFailedDirectory, index.BrokerTarget(a.broker), "The controller has not elected another leader.")
 	}
-	return o.conclude(model.CauseLeaderUnreachable, theController, "The controller does not replace broker %d until its session has ended, which takes %s.", a.broker, q.session())
+	return o.conclude(model.CauseLeaderUnreachable, theController, "The controller does not replace broker %d until its session has ended, which takes %s. A new start of the broker cannot register until then.",
+		a.broker, q.session())
 }
 
 func (q question) session() string {
@@ -304,89 +321,9 @@ func (q question) waitsForFollower(d *model.Decision) *obstacle {
 		q.Run.Given.Node(d.Leader).Broker.ReplicaLagTimeMax, q.session())
 }
 
-// noProducerID finds an idempotent producer whose record waits, and that has sent nothing since it started.
-func (q question) noProducerID(topic int) *obstacle {
-	if q.Run.Setup.Metadata != model.KRaft {
-		return nil
-	}
-	for _, id := range q.Run.Sends.Of(int(q.partition)) {
-		send := &q.Run.History.Sends[id]
-		producer := &q.Run.Setup.Producers[send.Producer]
-		sent, ever := q.firstSent[[2]int32{send.Producer, send.Incarnation}]
-		if send.Invoked > q.at || send.Returned < q.at || producer.Topic != topic || !producer.Config.Idempotence || producer.Real || producer.Derived || ever && sent <= q.at {
-			continue
-		}
-		o := &obstacle{}
-		if period, _ := q.quorumAt(q.at); period == nil || period.Active != 0 || !q.noteNoController(o, model.NoBroker) {
-			return nil
-		}
-		machine := model.Target{Kind: model.TargetProducer, Name: producer.Name}
-		o.blame(q.Run.LastFault(machine, 0, send.Invoked))
-		o.note(send.Invoked, "%v has sent nothing since it started. It is idempotent, so it first needs a producer id.", machine)
-		return o.conclude(model.CauseNoProducerID, machine, "A broker hands out ids only from a block that the controller has granted it since the broker's own start.")
-	}
-	return nil
-}
-
-// unanswered finds a request that has waited for over a second on a broker that a fault has struck.
-func (q question) unanswered() *obstacle {
-	h := q.Run.History
-	var last *model.Attempt
-	for _, i := range q.Run.Attempts.Of(int(q.partition)) {
-		if a := &h.Attempts[i]; a.Invoked <= q.at && len(a.Records) > 0 {
-			last = a
-		}
-	}
-	if last == nil || last.Returned <= q.at || q.at-last.Invoked < time.Second {
-		return nil
-	}
-	producer := &q.Run.Setup.Producers[h.Sends[last.Records[0]].Producer]
-	fault := q.Run.LastFault(index.BrokerTarget(last.Broker), last.Invoked, q.at)
-	if fault == nil || producer.Config.Acks == model.AcksNone {
-		return nil
-	}
-	o := &obstacle{}
-	o.blame(fault)
-	o.note(last.Invoked, "The producer %s sends a batch to broker %d, which does not answer.", producer.Name, last.Broker)
-	if d := q.decisionAt(q.partition, q.at); d != nil && d.Leader != last.Broker && d.Leader != model.NoBroker {
-		o.note(q.electedAt(d), "The controller elects broker %d to lead %v.", d.Leader, q.name())
-	}
-	return o.conclude(model.CauseUnansweredRequest, index.BrokerTarget(last.Broker), "The producer goes on waiting for broker %d%s.",
-		last.Broker, optional(!producer.Real, fmt.Sprintf(", for up to its request timeout, %v", producer.Config.RequestTimeout)))
-}
-
-func (q question) electedAt(d *model.Decision) time.Duration {
-	if e := q.LeadersOf(q.partition).Election(d.Epoch); e != nil {
-		return e.At
-	}
-	return d.At
-}
-
-// struckClient finds a fault on one of the clients.
-func (q question) struckClient(reads bool) *obstacle {
-	for _, client := range q.clients {
-		f := q.faultAt(q.at, func(f *model.AppliedFault) bool {
-			return f.Verb != model.ClockJump && slices.Contains(f.Struck, client)
-		})
-		if f == nil {
-			continue
-		}
-		o := &obstacle{}
-		o.blame(f)
-		more := ""
-		if i := slices.IndexFunc(q.Run.Setup.Groups, func(g model.GroupSetup) bool { return g.Name == client.Name }); reads && i >= 0 && q.Run.Setup.Groups[i].Style != model.Simple {
-			more = fmt.Sprintf(" A member that falls silent keeps its partitions for its session timeout, %v.", q.Run.Setup.Groups[i].Config.SessionTimeout)
-		}
-		return o.conclude(model.CauseClientFault, client, "%v has a leader, but the fault has struck %v.%s", q.name(), client, more)
-	}
-	return nil
-}
-
 func optional(wanted bool, text string) string {
 	if wanted {
 		return text
 	}
 	return ""
 }
-
-func capital(s string) string { return strings.ToUpper(s[:1]) + s[1:] }

@@ -74,8 +74,11 @@ func unrecoveredGroups(analysis *causes.Analysis) (stories []model.Story) {
 		})
 		w.story.Fate, w.story.Client = model.FateDoesNotRecover, run.Setup.Groups[s.Group].Name
 		w.story.Records, w.story.From = []model.RecordID{}, 0
-		w.tellNeverCaughtUp()
-		w.sayFaults(0, w.end(), w.bearsOnGroup)
+		if furthest := w.tellNeverCaughtUp(); furthest != nil {
+			w.sayFaults(furthest.Returned, w.end(), w.bearsAfter(furthest))
+		} else {
+			w.sayFaults(0, w.end(), w.bearsOnGroup)
+		}
 		stories = append(stories, w.finish())
 	}
 	return stories

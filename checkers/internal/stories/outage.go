@@ -138,12 +138,10 @@ func (c *cluster) obstacleAt(o model.Outage, topic int, at time.Duration) *obsta
 			return found
 		}
 	}
-	if !o.Reads {
-		if found := q.noProducerID(topic); found != nil {
-			return found
-		}
+	if o.Reads {
+		return q.idleGroup(topic)
 	}
-	return q.struckClient(o.Reads)
+	return cmp.Or(q.noProducerID(topic), q.struckWriter())
 }
 
 // refusal is for an outage in which the cluster's state shows no obstacle.
@@ -169,6 +167,7 @@ func (c *cluster) tellOutage(alike []explained, more bool) model.Story {
 	if e.cause == model.CauseOther {
 		w.sayFaults(e.From, e.To, func(*model.AppliedFault) int { return 1 })
 	}
+	w.sayNextLeader(e)
 	var others []string
 	told := map[bool]bool{} // by whether the outage is of reads
 	for _, other := range alike {
@@ -200,6 +199,21 @@ func (c *cluster) tellOutage(alike []explained, more bool) model.Story {
 	return story
 }
 
+// sayNextLeader tells of the election that ended a wait for a leader, if one did.
+func (w *writer) sayNextLeader(e explained) {
+	if e.cause != model.CauseNoLeader && e.cause != model.CauseLeaderUnreachable && e.cause != model.CauseNoQuorum {
+		return
+	}
+	for i := range w.Facts.Events {
+		if next := &w.Facts.Events[i]; next.Kind == model.EventElected && next.Partition == e.Partition && next.Broker != model.NoBroker && next.At > e.floor {
+			if next.At <= min(e.To, w.resumed(e)) || e.To < next.At && w.resumed(e) == model.Never {
+				w.sayElection(next)
+			}
+			return
+		}
+	}
+}
+
 // sayOutage tells when a partition ceased to serve, and whether it ever served again.
 func (w *writer) sayOutage(e explained) {
 	what, name := "writes", "the topic"
@@ -217,8 +231,10 @@ func (w *writer) sayOutage(e explained) {
 		w.say(resumed, "%s serves %s again.", name, what)
 	case e.Reads && w.Run.Final(e.Partition) != nil:
 		w.say(e.To, "No group receives a record of %s again, although a fresh reader can read it at the end.", name)
+	case e.Reads:
+		w.say(e.To, "%s still serves no reads, and never does again in this run.", name)
 	default:
-		w.say(e.To, "%s serves no more %s in this run.", name, what)
+		w.say(e.To, "The last send to %s ends, and none has been acknowledged since the outage began.", name)
 	}
 }
 

@@ -81,16 +81,7 @@ func (w *writer) tellRepeat(id model.RecordID) bool {
 	}
 	w.say(to, "%s receives record %d again, at offset %d.", w.member(again.poll), id, again.offset)
 	w.decide(w.member(again.poll))
-	w.sayFaults(from, to, func(f *model.AppliedFault) int {
-		if slices.Contains(f.Struck, w.Run.MemberTarget(w.Group, first.poll.Member)) {
-			return 3
-		}
-		// Another member's fault bears on this only if it begins meanwhile, and so sets off a rebalance.
-		if f.Struck[0].Kind == model.TargetConsumer && f.At < from {
-			return 0
-		}
-		return w.bearsOnGroup(f)
-	})
+	w.sayFaults(from, to, w.bearsAfter(first.poll))
 	return true
 }
 
@@ -130,6 +121,6 @@ func (w *writer) sayExcuses(excuses []model.Excuse) {
 		at = max(at, step.At.Duration())
 	}
 	for _, e := range excuses[:min(len(excuses), maxFaults)] {
-		w.say(at, "Over the whole run, Kafka allows %d of the repeats because %s.", e.Count, e.Reason)
+		w.say(at, "Of all the repeats, this rule permits %d: %s.", e.Count, e.Reason)
 	}
 }

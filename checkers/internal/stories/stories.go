@@ -145,8 +145,10 @@ func (w *writer) sayFaults(from, to time.Duration, matters func(*model.AppliedFa
 			faults = append(faults, f)
 		}
 	}
+	// A fault that never ends must not be crowded out by earlier ones that did.
+	lasts := func(f *model.AppliedFault) int { return int(f.Ended / model.Never) }
 	slices.SortStableFunc(faults, func(a, b *model.AppliedFault) int {
-		return cmp.Or(cmp.Compare(matters(b), matters(a)), cmp.Compare(a.At, b.At))
+		return cmp.Or(cmp.Compare(matters(b), matters(a)), cmp.Compare(lasts(b), lasts(a)), cmp.Compare(a.At, b.At))
 	})
 	before := w.story.Steps
 	room := min(max(usualSteps-len(before), 1), maxFaults)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/kafkasim/kafkasim/model"
 )
@@ -46,27 +48,48 @@ func (d *drawing) tracks() map[model.BrokerID][]reading {
 	return tracks
 }
 
-// brokers gives lanes to the partition's replicas first, and to other brokers as room remains.
+// brokers gives lanes to the partition's replicas first, then to combined nodes, and to other brokers as room remains.
 func (d *drawing) brokers(tracks map[model.BrokerID][]reading) {
 	ids := slices.Sorted(maps.Keys(tracks))
-	for id := model.BrokerID(1); int(id) <= d.run.Conditions.Brokers && len(ids) < maxBrokers; id++ {
-		if tracks[id] == nil {
-			ids = append(ids, id)
+	for _, voters := range []bool{true, false} {
+		for id := model.BrokerID(1); int(id) <= d.run.Conditions.Brokers && len(ids) < maxBrokers; id++ {
+			if tracks[id] == nil && slices.Contains(d.run.Timeline.Voters, brokerLane(id)) == voters {
+				ids = append(ids, id)
+			}
 		}
 	}
 	ids = ids[:min(len(ids), maxBrokers)]
 	slices.Sort(ids)
 	d.chart.Omitted += d.run.Conditions.Brokers - len(ids)
 	for _, id := range ids {
-		d.lane(model.Target{Kind: model.TargetBroker, Index: int(id)}.String(), func() {
+		d.lane(brokerLane(id), func() {
+			d.voter(brokerLane(id))
 			if tracks[id] == nil {
 				d.text("aside", left+3, d.y+11, "no replica of this partition")
 				d.y += 14
 				return
 			}
 			d.roles(id)
+			d.directory(id)
 			d.log(tracks[id])
 		})
+	}
+}
+
+func brokerLane(id model.BrokerID) string {
+	return model.Target{Kind: model.TargetBroker, Index: int(id)}.String()
+}
+
+// directory names the log directories that a broker kept its replica in, if it has several.
+func (d *drawing) directory(id model.BrokerID) {
+	var disks []string
+	for _, e := range d.events {
+		if disk := strconv.Itoa(e.Disk); e.Broker == id && e.Disk > 0 && !slices.Contains(disks, disk) {
+			disks = append(disks, disk)
+		}
+	}
+	if len(disks) > 0 && (d.run.Conditions.Disks > 1 || !slices.Equal(disks, []string{"1"})) {
+		d.text("aside", 0, d.y+plotHeight/2+4, "on disk "+strings.Join(disks, ", then "))
 	}
 }
 

@@ -83,7 +83,10 @@ func box(x1, y, x2, height int) string {
 // bar draws a period in the current row, with the first of its labels that fits inside.
 func (c *canvas) bar(class string, from, to time.Duration, height int, title string, labels ...string) {
 	x1, x2 := c.x(from), c.x(to)
-	c.path(class, box(x1, c.y, x2, height), fmt.Sprintf("%s, from %s to %s", title, instant(max(from, 0)), instant(to)))
+	if title += ", from " + instant(max(from, 0)); to != model.Never {
+		title += " to " + instant(to)
+	}
+	c.path(class, box(x1, c.y, x2, height), title)
 	for _, label := range labels {
 		if len(label)*charWidth+6 <= x2-x1 {
 			c.text("on-"+class, x1+3, c.y+height-3, label)

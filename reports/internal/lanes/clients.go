@@ -18,7 +18,7 @@ const (
 type sends struct {
 	machine  string
 	producer int32
-	bins     [Width/binWidth + 1]struct{ acked, other int }
+	bins     [Width/binWidth + 1]struct{ acked, held, other int }
 }
 
 func (d *drawing) producers() {
@@ -39,10 +39,13 @@ func (d *drawing) producers() {
 			continue
 		}
 		outcome, inTransaction := outcomes[model.RecordID(id)]
-		if bin := &s.bins[d.x(send.Invoked)/binWidth]; outcome == model.Acked || !inTransaction && send.Outcome == model.Acked {
-			bin.acked++
-		} else {
+		switch bin := &s.bins[d.x(send.Invoked)/binWidth]; {
+		case outcome != model.Acked && (inTransaction || send.Outcome != model.Acked):
 			bin.other++
+		case d.withoutWrites(send.Invoked):
+			bin.held++
+		default:
+			bin.acked++
 		}
 	}
 	d.chart.Omitted += len(seen) - len(all)
@@ -71,20 +74,21 @@ func (d *drawing) histogram(s *sends) {
 	const height = 28
 	most := 1
 	for _, bin := range s.bins {
-		most = max(most, bin.acked+bin.other)
+		most = max(most, bin.acked+bin.held+bin.other)
 	}
-	var acked, other strings.Builder
+	var paths [3]strings.Builder
 	for i, bin := range s.bins {
-		x, low, high := i*binWidth, (bin.acked*height+most-1)/most, (bin.other*height+most-1)/most
-		if low > 0 {
-			acked.WriteString(box(x, d.y+height-low, x+binWidth, low))
-		}
-		if high > 0 {
-			other.WriteString(box(x, d.y+height-low-high, x+binWidth, high))
+		top := d.y + height
+		for k, n := range []int{bin.acked, bin.held, bin.other} {
+			if part := (n*height + most - 1) / most; part > 0 {
+				top -= part
+				paths[k].WriteString(box(i*binWidth, top, (i+1)*binWidth, part))
+			}
 		}
 	}
-	d.path("acked", acked.String(), "records that were acknowledged")
-	d.path("unacked", other.String(), "records that failed, or had no answer")
+	d.path("acked", paths[0].String(), "records that were acknowledged")
+	d.path("in-outage", paths[1].String(), "records that came due in an outage, and were acknowledged only after it or, with acks=0, counted as sent")
+	d.path("unacked", paths[2].String(), "records that failed, or had no answer")
 	d.y += height
 	d.text("row", left-6, d.y, "sends")
 }

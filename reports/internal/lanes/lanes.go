@@ -13,6 +13,7 @@ import (
 
 const (
 	maxBrokers, maxClients = 9, 6 // lanes; producers and consumers have that many each
+	maxVoters              = 5    // lanes, of those on machines of their own
 	maxMarks               = 60   // of one sort in one lane
 	maxLabel               = 20   // characters of a machine's name
 )
@@ -40,7 +41,9 @@ type drawing struct {
 	run       *model.RunReport
 	partition model.PartitionID
 	events    []*model.ClusterEvent
-	highest   model.Offset // the top of every lane's scale of offsets
+	quorum    []model.QuorumPeriod
+	outages   []model.Outage // of the partition, or of its whole topic
+	highest   model.Offset   // the top of every lane's scale of offsets
 }
 
 // Draw draws a partition of a run that has its History, Facts and Timeline.
@@ -55,12 +58,18 @@ func Draw(run *model.RunReport, partition model.PartitionID) Chart {
 	}
 	tracks := d.tracks()
 	d.y = axisHeight
-	d.lane("controller", d.elections)
+	service := d.service()
+	d.quorum = run.Facts.QuorumPeriods(d.voters(), run.Faults)
+	d.lane(controllerLane, func() {
+		d.activeController()
+		d.elections()
+	})
+	d.dedicatedVoters()
 	d.brokers(tracks)
 	d.producers()
 	d.consumers()
 	d.axis()
-	d.chart.Under, d.chart.Height = d.shapes, d.y+axisHeight
+	d.chart.Under, d.chart.Height = append(d.shapes, service...), d.y+axisHeight
 	return d.chart
 }
 
@@ -102,16 +111,16 @@ func (d *drawing) faults(machine string) (periods [][2]int) {
 	faults := slices.DeleteFunc(slices.Clone(d.run.Faults), func(f model.AppliedFault) bool {
 		return !slices.ContainsFunc(f.Struck, func(t model.Target) bool {
 			if t.Kind == model.TargetPartition {
-				return machine == "controller" && t.String() == d.chart.Partition
+				return machine == controllerLane && t.String() == d.chart.Partition
 			}
-			return t.String() == machine
+			return machineOf(t) == machine
 		})
 	})
 	slices.SortStableFunc(faults, func(a, b model.AppliedFault) int { return d.x(a.At) - d.x(b.At) })
 	var taken []int // how far each row is
 	top := d.y
 	for _, f := range few(d, faults) {
-		label := strings.Replace(f.Describe(""), " ", "", 1) // the lane names the machine
+		label := faultLabel(&f)
 		x1, x2 := d.x(f.At), d.x(max(f.At, f.Ended))
 		row := slices.IndexFunc(taken, func(x int) bool { return x < x1 })
 		if row < 0 && len(taken) < maxRows {
@@ -120,7 +129,9 @@ func (d *drawing) faults(machine string) (periods [][2]int) {
 		row = max(row, 0)
 		d.y = top + row*(height+1)
 		d.bar("fault", f.At, max(f.At, f.Ended), height, label, label)
-		periods, taken[row] = append(periods, [2]int{x1, x2}), x2
+		if taken[row] = x2; f.Target.Kind != model.TargetDisk || d.onDisk(f.Target) {
+			periods = append(periods, [2]int{x1, x2})
+		}
 		if width := len(label)*charWidth + 6; width > x2-x1 && x2+width < Width {
 			d.text("beside-fault", x2+5, d.y+height-3, label)
 			taken[row] += width
@@ -130,13 +141,38 @@ func (d *drawing) faults(machine string) (periods [][2]int) {
 	return periods
 }
 
+// machineOf names the lane of what a fault struck. A disk is in its broker's.
+func machineOf(t model.Target) string {
+	if t.Kind == model.TargetDisk {
+		t = model.Target{Kind: model.TargetBroker, Index: t.Index}
+	}
+	return t.String()
+}
+
+// faultLabel leaves out the machine, which the lane names.
+func faultLabel(f *model.AppliedFault) string {
+	label := strings.Replace(f.Describe(""), " ", "", 1)
+	if f.Target.Kind == model.TargetDisk {
+		label = f.Describe(fmt.Sprintf("disk %d", f.Target.Disk))
+	}
+	if f.Ended == model.Never {
+		label += ", for ever"
+	}
+	return label
+}
+
+// onDisk reports whether the partition ever had a replica in a log directory.
+func (d *drawing) onDisk(disk model.Target) bool {
+	return slices.ContainsFunc(d.events, func(e *model.ClusterEvent) bool { return int(e.Broker) == disk.Index && e.Disk == disk.Disk })
+}
+
 // decisions marks where and when each story's records met their fate.
 func (d *drawing) decisions(machine string, top int) {
 	const radius = 9
 	var taken []int
 	for i, story := range d.run.Stories {
 		for _, step := range story.Steps {
-			if step.Decisive != machine || story.Partition != d.chart.Partition {
+			if step.Decisive != machine || story.Partition != d.chart.Partition && story.Fate != model.FateMetadataBreach {
 				continue
 			}
 			at := d.x(step.At.Duration())
@@ -146,7 +182,10 @@ func (d *drawing) decisions(machine string, top int) {
 			}
 			taken = append(taken, x)
 			d.path("moment", fmt.Sprintf("M%d %dV%d", at, top, d.y), "")
-			title := fmt.Sprintf("%d %s (%s) at %s", story.Count, story.Fate, story.Cause, step.At.Instant())
+			title := fmt.Sprintf("%s (%s) at %s", story.Fate, story.Cause, step.At.Instant())
+			if story.Count > 0 {
+				title = fmt.Sprintf("%d %s", story.Count, title)
+			}
 			d.chart.Over = append(d.chart.Over,
 				Shape{Class: "harm", Title: title, Story: i + 1, D: fmt.Sprintf("M%d %da%[3]d %[3]d 0 1 0 .01 0z", x, y-radius, radius)},
 				Shape{Class: "badge", X: x, Y: y + 4, Text: fmt.Sprint(i + 1)})
