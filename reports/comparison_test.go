@@ -28,7 +28,8 @@ func exampleConditions() model.Conditions {
 // losing is a run of 1,000 acknowledged records.
 func losing(seed model.Seed, lost int64) model.Result {
 	r := model.Result{
-		Seed: seed, Verdict: model.Held, Counts: model.Counts{Offered: 1000, Acked: 1000, Lost: lost},
+		Seed: seed, Verdict: model.Held, Writes: model.ServicePauses, Reads: model.ServiceContinues,
+		Counts:  model.Counts{Offered: 1000, Acked: 1000, Lost: lost},
 		Metrics: model.Metrics{AckP50: 2000, AckP99: 2500, WithoutWrites: 9.2e6},
 	}
 	if lost > 0 {
@@ -112,7 +113,8 @@ all          none    100% (100)     4 ms
 No configuration kept every record, and the lowest loss seen was with acks=all, which lost 50,000
 per million acknowledged in 100 runs of each of 2 faults; it acknowledges in 4 ms at the median,
 against 2 ms for the fastest. Loss was greatest with acks=1 under power-outage: 30% of acknowledged
-records, in 100 of 100 runs, with not-replicated as the main cause.
+records, in 100 of 100 runs, with not-replicated as the main cause. Writes pause at worst, reads
+continue.
 
 The worst run lost 300 records (profile=leader-kill, acks=1):
   kafkasim run standard --set acks=1 --seed 9
@@ -185,7 +187,7 @@ func TestBestTradeOffsAreUnbeaten(t *testing.T) {
 func TestPartialComparisonSaysSo(t *testing.T) {
 	c := exampleComparison()
 	c.Partial, c.Seeds = true, 1000
-	marks := map[string]string{"json": `"partial": true`, "csv": ",true,0,0\n"} // two newer columns follow
+	marks := map[string]string{"json": `"partial": true`, "csv": ",true,0,0,"} // newer columns follow
 	for format, out := range everyFormat(t, c) {
 		assert.Contains(t, out, join("", marks[format], when(marks[format] == "", "PARTIAL: stopped after 100 of 1,000 seeds.")), format)
 	}
@@ -285,5 +287,7 @@ func TestTheConclusionBlamesNoSettingForATie(t *testing.T) {
 }
 
 func TestNewCSVColumnsComeLast(t *testing.T) {
-	assert.Contains(t, everyFormat(t, exampleComparison())["csv"], ",triggered,partial,mean_without_acks_us,fault_free_without_acks_us\n")
+	assert.Contains(t, everyFormat(t, exampleComparison())["csv"], ",triggered,partial,mean_without_acks_us,fault_free_without_acks_us,"+
+		"mean_without_reads_us,fault_free_without_reads_us,writes,reads,runs_writes_stop,runs_reads_stop,"+
+		"voters,combined_voters,voter_racks,disks,nodes,startup\n")
 }

@@ -15,9 +15,9 @@ func TestRunText(t *testing.T) {
 	kill := model.Fault{At: 10 * time.Second, Verb: model.Kill, Target: model.Target{Kind: model.TargetLeader, Name: "orders"}}
 	run := &model.RunReport{
 		Result: model.Result{
-			Seed: 7, Digest: "00000000000000ff", Events: 14210, Verdict: model.Violated,
+			Seed: 7, Digest: "00000000000000ff", Events: 14210, Verdict: model.Violated, Writes: model.ServicePauses, Reads: model.ServiceContinues,
 			Counts:    model.Counts{Offered: 1500, Acked: 1498, Unknown: 2, Lost: 14},
-			Metrics:   model.Metrics{AckP50: 6000, AckP99: 9e6, Fsyncs: 1, DiskBytes: 2_500_000, Elections: 1},
+			Metrics:   model.Metrics{AckP50: 6000, AckP99: 9e6, WithoutAcks: 9.1e6, Fsyncs: 1, DiskBytes: 2_500_000, Elections: 1},
 			Anomalies: []model.Anomaly{{Kind: model.AnomalyLostWrite, Partition: "orders/0", Count: 14, Detail: "offsets 5 to 18"}},
 		},
 		Scenario:   "mine.yaml",
@@ -36,7 +36,9 @@ func TestRunText(t *testing.T) {
 Run:      mine.yaml, seed 7, 14,210 events, digest 00000000000000ff
 
 Records:  1,500 offered, 1,498 acked, 2 unknown, 14 lost
-Latency:  ack p50 6 ms, p99 9 s; worst partition without writes 0
+Writes:   pause; worst partition without writes 9.1 s
+Reads:    continue; worst partition without reads 0
+Latency:  ack p50 6 ms, p99 9 s
 I/O:      1 fsync, 2.5 MB to disk, 0 B over the network
 Replicas: 1 election (0 unclean), 0 ISR shrinks, 0 ISR expansions, 0 truncations
 
@@ -60,13 +62,13 @@ func TestFailureEndsWithItsCommand(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, WriteTests(&out, []model.TestReport{{
 		Scenario: "mine.yaml", Variant: "cured", FailedRuns: 1,
-		Row:      model.Row{Runs: 20, RunsWithLoss: 1, Counts: model.Counts{Lost: 3}},
+		Row:      model.Row{Runs: 20, RunsWithLoss: 1, Counts: model.Counts{Lost: 3}, Writes: model.ServiceContinues, Reads: model.ServiceContinues},
 		Failures: []model.TestFailure{{Seed: new(model.Seed(4)), Problems: []string{"lost is 3; want 0"}, Reproduce: "again"}},
 	}, {
 		Scenario: "mine.yaml", Row: model.Row{Runs: 1},
 	}}))
-	assert.Equal(t, `ok    mine.yaml: 1 run, 0 with loss
-FAIL  mine.yaml/cured: 20 runs, 1 with loss; 3 lost; 1 run did not pass
+	assert.Equal(t, `ok    mine.yaml: 1 run, 0 with loss; writes and reads not measured
+FAIL  mine.yaml/cured: 20 runs, 1 with loss; 3 lost; writes and reads continue; 1 run did not pass
       seed 4: lost is 3; want 0
       reproduce: again
 `, out.String())

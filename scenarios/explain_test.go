@@ -111,7 +111,7 @@ func TestExplainingChangesNothingAndTellsOfEveryRecord(t *testing.T) {
 			decisive := slices.DeleteFunc(slices.Clone(story.Steps), func(s model.Step) bool { return s.Decisive == "" })
 			assert.Len(t, decisive, 1, run.Reproduce)
 		}
-		assert.Equal(t, run.Counts.Lost+run.Counts.Skipped+run.Counts.Duplicated+run.Counts.Failed+run.Counts.Unknown, told, run.Reproduce)
+		assert.Equal(t, run.Counts.Lost+run.Counts.Skipped+run.Counts.Duplicated+run.Counts.Failed+run.Counts.Unknown+run.Counts.Reprocessed, told, run.Reproduce)
 	})
 	require.Positive(t, stories)
 }

@@ -118,7 +118,8 @@ topics: {t: {replicas: 1}}
 producers: {p: {records: 5}}
 groups: {g: {}}
 faults: [{at: 3s, wipe: leader(t/0)}]`)
-	require.Len(t, run.Stories, 1)
-	assert.Equal(t, model.FateDoesNotRecover, run.Stories[0].Fate)
+	require.Len(t, run.Stories, 2)
+	assert.Equal(t, model.FateOutage, run.Stories[0].Fate)
+	assert.Equal(t, model.FateDoesNotRecover, run.Stories[1].Fate)
 	assert.Contains(t, explanation, "t/0 has not recovered: it has no leader")
 }

@@ -63,6 +63,11 @@ func (c *cluster) faultAt(at time.Duration, wanted func(*model.AppliedFault) boo
 	return latest
 }
 
+// stalls reports whether a fault can hold a machine up for a second. A short delay cannot, although a request pays it several times.
+func stalls(f *model.AppliedFault) bool {
+	return f.Verb != model.ClockJump && (f.Verb != model.Slow && f.Verb != model.SlowDisk || f.By >= time.Second/4)
+}
+
 // absence is why a replica does not do its part.
 type absence struct {
 	broker    model.BrokerID
@@ -122,7 +127,7 @@ func (c *cluster) restarted(p model.PartitionID, d *model.Decision, at time.Dura
 }
 
 // cut returns the isolation that parts a machine from another at an instant, or nil. It misses one whose
-// far end is a role, such as a leader, since the history does not say whom that stood for.
+// far end is a partition's role, such as its leader, since the history does not say whom that stood for.
 func (c *cluster) cut(a, b model.Target, at time.Duration) *model.AppliedFault {
 	return c.faultAt(at, func(f *model.AppliedFault) bool {
 		return f.Verb == model.Isolate && a != b && (c.cuts(f, a, b) || c.cuts(f, b, a))
@@ -133,7 +138,7 @@ func (c *cluster) cuts(f *model.AppliedFault, near, far model.Target) bool {
 	if !slices.Contains(f.Struck, near) || f.Target.Kind == model.TargetRack && slices.Contains(f.Struck, far) {
 		return false
 	}
-	client := far.Kind == model.TargetProducer || far.Kind == model.TargetConsumer
+	client := far.Kind == model.TargetProducer || far.Kind == model.TargetConsumer || far.Kind == model.TargetClients
 	if len(f.From) == 0 {
 		return !client
 	}
@@ -204,6 +209,9 @@ func (c *cluster) clients(topic int, reads bool) (machines []model.Target) {
 				machines = append(machines, c.Run.MemberTarget(int32(i), member+1))
 			}
 		}
+	}
+	if machines == nil { // a partition that no group reads still serves no reads while clients cannot reach it
+		return []model.Target{{Kind: model.TargetClients}}
 	}
 	return machines
 }

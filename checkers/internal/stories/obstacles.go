@@ -108,10 +108,10 @@ func (q question) minISR(d *model.Decision) int {
 	return wanted
 }
 
-// noteNoController reports whether no controller can act for some broker, and notes why.
+// noteNoController reports whether no controller can act for a broker, and notes why. With model.NoBroker it asks only whether one is active.
 func (q question) noteNoController(o *obstacle, broker model.BrokerID) bool {
 	period, since := q.quorumAt(q.at)
-	if period == nil {
+	if period == nil || period.Active != 0 && broker == model.NoBroker {
 		return false
 	}
 	if period.Active != 0 {
@@ -250,12 +250,12 @@ func (q question) absentLeader(a *absence) *obstacle {
 	o := &obstacle{}
 	o.blame(a.fault)
 	o.note(a.since, "Broker %d, the leader of %v, %s.", a.broker, q.name(), a.state)
-	witness := a.broker
-	if _, present := q.noteAbsent(&obstacle{}, q.decisionAt(q.partition, q.at).ISR); len(present) > 0 {
-		witness = present[0]
+	successor := model.NoBroker
+	if _, present := q.noteAbsent(&obstacle{}, q.decisionAt(q.partition, q.at).ISR); len(present) > 0 && present[0] != a.broker {
+		successor = present[0]
 	}
 	switch {
-	case q.noteNoController(o, witness):
+	case q.noteNoController(o, successor):
 		return o.conclude(model.CauseNoQuorum, theController, "Only a controller can elect another leader, so broker %d is not replaced.", a.broker)
 	case a.directory:
 		return o.conclude(model.CauseFailedDirectory, index.BrokerTarget(a.broker), "The controller has not elected another leader.")

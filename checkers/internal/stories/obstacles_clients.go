@@ -23,7 +23,7 @@ func (q question) noProducerID(topic int) *obstacle {
 			continue
 		}
 		o := &obstacle{}
-		if period, _ := q.quorumAt(q.at); period == nil || period.Active != 0 || !q.noteNoController(o, model.NoBroker) {
+		if !q.noteNoController(o, model.NoBroker) {
 			return nil
 		}
 		machine := model.Target{Kind: model.TargetProducer, Name: producer.Name}
@@ -51,7 +51,7 @@ func (q question) unanswered() *obstacle {
 	}
 	producer := &q.Run.Setup.Producers[h.Sends[last.Records[0]].Producer]
 	fault := q.Run.LastFault(index.BrokerTarget(last.Broker), last.Invoked, q.at)
-	if fault == nil || producer.Config.Acks == model.AcksNone {
+	if fault == nil || !stalls(fault) || producer.Config.Acks == model.AcksNone {
 		return nil
 	}
 	o := &obstacle{}
@@ -75,7 +75,7 @@ func (q question) electedAt(d *model.Decision) time.Duration {
 func (q question) faultOn(client model.Target) *model.AppliedFault {
 	return q.faultAt(q.at, func(f *model.AppliedFault) bool {
 		named := slices.Contains(f.Struck, client) || slices.Contains(f.From, client) || slices.Contains(f.From, model.Target{Kind: model.TargetClients})
-		return named && f.Verb != model.ClockJump
+		return named && stalls(f)
 	})
 }
 
@@ -128,7 +128,8 @@ func (q question) idleOwner(g int32) *obstacle {
 		return o.conclude(model.CauseClientFault, member, "%v has a leader, but the fault is in the way of %v, which owns it.%s", q.name(), member,
 			optional(group.Style != model.Simple, fmt.Sprintf(" A member that falls silent keeps its partitions for its session timeout, %v.", group.Config.SessionTimeout)))
 	}
-	if at, records := q.lastPoll(g, last.Member); group.Style == model.PollLoop && at+time.Duration(records)*group.Processing > q.at {
+	at, records := q.lastPoll(g, last.Member)
+	if work := time.Duration(records) * group.Processing; group.Style == model.PollLoop && work > time.Second && at+work > q.at {
 		o.note(at, "%v receives %s from a poll, and takes %v over each.", member, counted(records, "record"), group.Processing)
 		return o.conclude(model.CauseGroupNotPolling, member, "%v owns %v, and does not poll again until it has finished.", member, q.name())
 	}

@@ -23,6 +23,7 @@ type explained struct {
 	model.Outage
 	*obstacle
 	topic int
+	seen  int // at how many of the outageSamples instants the cause was found
 }
 
 // tellOutages has a story for each cause for which writes or reads stop. It follows the longest such outage.
@@ -58,14 +59,17 @@ func overlap(a, b model.Outage) bool { return a.From < b.To && b.From < a.To }
 // as much as half the outage, because the outage is a stop for having lasted until then.
 func (c *cluster) explain(o model.Outage, failed []failures.Case) explained {
 	e, weights, found := explained{Outage: o, topic: c.topicOf(o, failed)}, map[model.Cause]int{}, map[model.Cause]*obstacle{}
-	look := func(at time.Duration, weight int) {
-		if obstacle := c.obstacleAt(o, e.topic, at); obstacle != nil {
-			weights[obstacle.cause] += weight
-			found[obstacle.cause] = cmp.Or(found[obstacle.cause], obstacle)
-			if e.obstacle == nil || weights[obstacle.cause] > weights[e.cause] {
-				e.obstacle = found[obstacle.cause]
-			}
+	look := func(at time.Duration, weight int) model.Cause {
+		obstacle := c.obstacleAt(o, e.topic, at)
+		if obstacle == nil {
+			return model.CauseOther
 		}
+		weights[obstacle.cause] += weight
+		found[obstacle.cause] = cmp.Or(found[obstacle.cause], obstacle)
+		if e.obstacle == nil || weights[obstacle.cause] > weights[e.cause] {
+			e.obstacle = found[obstacle.cause]
+		}
+		return obstacle.cause
 	}
 	ends := 0
 	for i := range c.Run.History.Faults {
@@ -75,11 +79,14 @@ func (c *cluster) explain(o model.Outage, failed []failures.Case) explained {
 		}
 	}
 	// The middle comes first, so that a story shows the lasting state rather than the first moments.
+	seen, step := map[model.Cause]int{}, (o.To-o.From)/outageSamples
 	for i := range time.Duration(outageSamples) {
-		look(o.From+(o.To-o.From)/outageSamples*((i+outageSamples/2)%outageSamples)+(o.To-o.From)/(2*outageSamples), 1)
+		seen[look(o.From+step*((i+outageSamples/2)%outageSamples)+step/2, 1)]++
 	}
-	if e.obstacle == nil {
-		e.obstacle = c.refusal(o, failed)
+	if e.obstacle == nil || seen[e.cause] == 0 {
+		e.obstacle, e.seen = c.refusal(o, failed), outageSamples
+	} else {
+		e.seen = seen[e.cause]
 	}
 	return e
 }
@@ -164,8 +171,13 @@ func (c *cluster) tellOutage(alike []explained, more bool) model.Story {
 	}
 	w.story.Steps = append(w.story.Steps, e.steps...)
 	w.decide(e.machine.String())
+	if 2*e.seen < outageSamples {
+		w.say(e.floor, "That accounts for only part of the outage: it holds at %d of %d instants that are spread over it.", e.seen, outageSamples)
+	}
 	if e.cause == model.CauseOther {
 		w.sayFaults(e.From, e.To, func(*model.AppliedFault) int { return 1 })
+	} else {
+		w.sayFaults(e.From, e.From, c.bearsOnPartition(e.Partition))
 	}
 	w.sayNextLeader(e)
 	var others []string
@@ -194,9 +206,19 @@ func (c *cluster) tellOutage(alike []explained, more bool) model.Story {
 	story := w.finish()
 	if last := &story.Steps[len(story.Steps)-1]; len(others) > 0 {
 		slices.Sort(others)
-		last.Text += " The same cause stops " + optional(more, "at least ") + list(others) + "."
+		last.Text += " There are outages with this cause in " + list(others) + " too" + optional(more, ", and shorter ones were not looked at") + "."
 	}
 	return story
+}
+
+// bearsOnPartition ranks the faults on a partition's replicas, and leaves out all others.
+func (c *cluster) bearsOnPartition(p model.PartitionID) func(*model.AppliedFault) int {
+	return func(f *model.AppliedFault) int {
+		if stalls(f) && len(c.LeadersOf(p).StruckBy(f)) > 0 && f.Target.Kind != model.TargetDisk {
+			return 1
+		}
+		return 0
+	}
 }
 
 // sayNextLeader tells of the election that ended a wait for a leader, if one did.
@@ -256,8 +278,9 @@ func (w *writer) resumed(e explained) time.Duration {
 			return op.Returned
 		}
 	}
-	if at = e.To; slices.ContainsFunc(h.Unsettled, func(s model.Straggler) bool { return s.Partition == e.Partition && s.Group >= 0 }) || w.Run.Final(e.Partition) == nil {
+	behind := slices.ContainsFunc(h.Unsettled, func(s model.Straggler) bool { return s.Partition == e.Partition && s.Group >= 0 })
+	if e.To >= w.Run.Setup.Duration && (behind || w.Run.Final(e.Partition) == nil) {
 		return model.Never
 	}
-	return at // the partition has a leader again, although nobody has a record left to read
+	return e.To // the partition has a leader again, although nobody has a record left to read
 }

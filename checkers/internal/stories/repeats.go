@@ -81,7 +81,9 @@ func (w *writer) tellRepeat(id model.RecordID) bool {
 	}
 	w.say(to, "%s receives record %d again, at offset %d.", w.member(again.poll), id, again.offset)
 	w.decide(w.member(again.poll))
-	w.sayFaults(from, to, w.bearsAfter(first.poll))
+	if again.offset == first.offset && (again.moved == nil || again.moved.Kind != model.OpSeek) { // no fault makes an application seek
+		w.sayFaults(from, to, w.bearsAfter(first.poll))
+	}
 	return true
 }
 
@@ -120,7 +122,14 @@ func (w *writer) sayExcuses(excuses []model.Excuse) {
 	for _, step := range w.story.Steps {
 		at = max(at, step.At.Duration())
 	}
-	for _, e := range excuses[:min(len(excuses), maxFaults)] {
-		w.say(at, "Of all the repeats, this rule permits %d: %s.", e.Count, e.Reason)
+	counts := map[string]int64{}
+	for _, e := range excuses {
+		counts[e.Reason] += e.Count
+	}
+	for _, e := range excuses {
+		if n := counts[e.Reason]; n > 0 {
+			w.say(at, "Of all the repeats, this rule permits %d: %s.", n, e.Reason)
+			delete(counts, e.Reason)
+		}
 	}
 }

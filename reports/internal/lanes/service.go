@@ -34,10 +34,12 @@ func (d *drawing) service() (shapes []Shape) {
 func (d *drawing) servesAfter(o model.Outage) bool {
 	h := d.run.History
 	if !o.Reads {
-		return slices.ContainsFunc(h.Sends, func(s model.Send) bool { return s.Partition == d.partition && s.Outcome == model.Acked && s.Returned >= o.To })
+		return slices.ContainsFunc(h.Sends, func(s model.Send) bool {
+			return s.Partition == d.partition && s.Outcome == model.Acked && s.Returned >= o.To
+		})
 	}
 	behind := slices.ContainsFunc(h.Unsettled, func(s model.Straggler) bool { return s.Partition == d.partition && s.Group >= 0 })
-	return h.FinalReads[d.partition].Served && !behind || slices.ContainsFunc(h.ConsumerOps, func(op model.ConsumerOp) bool {
+	return o.To < d.healed || h.FinalReads[d.partition].Served && !behind || slices.ContainsFunc(h.ConsumerOps, func(op model.ConsumerOp) bool {
 		return op.Partition == d.partition && op.Kind == model.OpPoll && op.Returned >= o.To
 	})
 }
