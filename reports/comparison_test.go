@@ -113,8 +113,8 @@ all          none    100% (100)     4 ms
 No configuration kept every record, and the lowest loss seen was with acks=all, which lost 50,000
 per million acknowledged in 100 runs of each of 2 faults; it acknowledges in 4 ms at the median,
 against 2 ms for the fastest. Loss was greatest with acks=1 under power-outage: 30% of acknowledged
-records, in 100 of 100 runs, with not-replicated as the main cause. Writes pause at worst, reads
-continue.
+records, in 100 of 100 runs, with not-replicated as the main cause; over all rows, writes pause at
+worst, reads continue.
 
 The worst run lost 300 records (profile=leader-kill, acks=1):
   kafkasim run standard --set acks=1 --seed 9

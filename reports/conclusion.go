@@ -33,8 +33,10 @@ func (s *Summary) alerts() []string {
 
 func (s *Summary) precision() string { return amount(float64(s.c.Precision)/million*100) + "%" }
 
-// conclusion is three sentences: what lost least and at what price, where most was lost, and whether writes and reads went on.
-func (s *Summary) conclusion() string { return s.best() + " " + s.worst() + " " + s.service() }
+// conclusion is two sentences: what lost least and at what price; and where most was lost, and whether writes and reads went on.
+func (s *Summary) conclusion() string {
+	return s.best() + " " + strings.TrimSuffix(s.worst(), ".") + "; " + s.service() + "."
+}
 
 // ranked is the configurations whose loss can be taken at its word, the least first.
 // Among equals, runs in which writes or reads stop count against one, then refused writes, and then its latency.

@@ -39,7 +39,7 @@ func TestEveryFormatSaysThatWritesStop(t *testing.T) {
 	for _, want := range []string{
 		"power-outage 1 stop 10 11 s continue 0 0 power-outage all pause 0 9.2 s continue 0 0",
 		"1 none none, stop 2 ms all none none 4 ms",
-		"Writes stop in 10 of 400 runs (under power-outage), reads continue.",
+		"; over all rows, writes stop in 10 of 400 runs (under power-outage), reads continue.",
 	} {
 		assert.Contains(t, oneLine(out["text"]), want)
 	}
@@ -47,8 +47,8 @@ func TestEveryFormatSaysThatWritesStop(t *testing.T) {
 	for _, table := range []table{s.lossTable(), s.yearTable()} {
 		head, rows := table.grid()
 		last := len(head) - 1
-		assert.Equal(t, "what stops", head[last], table.id)
-		assert.Equal(t, []string{"writes", missing}, []string{rows[len(rows)-2][last], rows[len(rows)-1][last]}, table.id)
+		assert.Equal(t, "any stop", head[last], table.id)
+		assert.Equal(t, []string{"yes", "no"}, []string{rows[len(rows)-2][last], rows[len(rows)-1][last]}, table.id)
 	}
 	assert.Contains(t, out["markdown"], "| power-outage | 1 | stop | 10 | 11 s | continue | 0 | 0 |")
 	assert.Contains(t, out["csv"], ",stop,continue,10,0,")

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -39,20 +40,16 @@ func (s *Summary) serviceTable() table {
 
 // stopColumn goes beside figures of loss, which a cluster that is down would otherwise win. It is nil if nothing stops.
 func stopColumn[R any](rows []R, cellsOf func(R) []*cell) []column[R] {
-	figure := func(row R) string {
-		stopped := filtered(trafficOfCells(cellsOf(row)), func(t traffic) bool { return t.service == model.ServiceStops })
-		switch len(stopped) {
-		case 0:
-			return missing
-		case 1:
-			return stopped[0].name
-		}
-		return "both"
-	}
-	if !slices.ContainsFunc(rows, func(row R) bool { return figure(row) != missing }) {
+	stops := func(row R) bool { return slices.ContainsFunc(cellsOf(row), (*cell).stops) }
+	if !slices.ContainsFunc(rows, stops) {
 		return nil
 	}
-	return []column[R]{{"what", "stops", figure}}
+	return []column[R]{{"any", "stop", func(row R) string { return cmp.Or(when(stops(row), "yes"), "no") }}}
+}
+
+// stopNote explains a stopColumn, if the table has one.
+func stopNote(cells []*cell) string {
+	return when(slices.ContainsFunc(cells, (*cell).stops), ` "any stop" says whether writes or reads stop in any of the runs.`)
 }
 
 // stoppages says what stops with a configuration and under which faults, if anything does.
@@ -72,9 +69,9 @@ func (s *Summary) stopsUnder(t traffic, cells []*cell) string {
 	return when(len(s.faults) > 1, " (under "+listed(faults)+")")
 }
 
-// service is the conclusion's sentence on writes and reads.
+// service is the conclusion's clause on writes and reads.
 func (s *Summary) service() string {
-	return capitalized(describeTraffic(trafficOfCells(s.cells), func(t traffic) string {
+	return when(len(s.cells) > 1, "over all rows, ") + describeTraffic(trafficOfCells(s.cells), func(t traffic) string {
 		switch t.service {
 		case model.ServiceStops:
 			return "stop" + t.stopsIn() + s.stopsUnder(t, s.cells)
@@ -84,7 +81,7 @@ func (s *Summary) service() string {
 			return "continue"
 		}
 		return "were " + notMeasured
-	})) + "."
+	})
 }
 
 // runsStopped counts a run twice if both its writes and its reads stop.

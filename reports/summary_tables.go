@@ -17,7 +17,7 @@ func (s *Summary) lossTable() table {
 	return tabulate(table{
 		id: "loss", title: "Loss and its price", axes: s.c.Axes,
 		note: "Lost records were acknowledged (with acks=0, sent) and then missing from the log. " +
-			"Records are summed over a row's runs; times are the mean of its runs. The time without writes is that of each run's worst partition.",
+			"Records are summed over a row's runs; times are the mean of its runs. The time without writes is that of each run's worst partition." + stopNote(s.cells),
 	}, s.cells, append([]column[*cell]{
 		{"", "runs", func(c *cell) string { return count(c.Runs) }},
 		{"with", "loss", func(c *cell) string { return count(c.RunsWithLoss) }},
@@ -135,7 +135,8 @@ func (s *Summary) yearTable() table {
 	rows := filtered(s.configs, func(c *config) bool { return c.year != nil })
 	return tabulate(table{
 		id: "year", title: "In a year with " + listed(incidents), axes: s.configAxes,
-		note: "These frequencies are yours. No other fault is counted, and the records lost are at the scenario's own rate of writes.",
+		note: "These frequencies are yours. No other fault is counted, and the records lost are at the scenario's own rate of writes." +
+			stopNote(slices.Concat(mapped(rows, s.countedInYear)...)),
 	}, rows, slices.Concat([]column[*config]{
 		{"chance of", "any loss", func(c *config) string { return cmp.Or(s.yearCaveat(c), c.year.chance()) }},
 		{"95%", "interval", figure(func(y *year) string { return y.ChanceOfLoss.percents() })},
