@@ -85,9 +85,13 @@ faults: [{at: 2s, power-loss: leader(orders/0), for: 1s}]`))
 
 func TestExplainPassesOverARemedyThatNeverGetsReady(t *testing.T) {
 	// With an fsync for each write, followers drop out of the ISR.
-	run := explained(t, written(t, "slow.yaml", "hardware: {disk: {fsync: 400ms}}\ncluster: {config: {replica.lag.time.max.ms: 600}}\nprofile: power-outage"))
-	for _, trial := range run.Stories[0].Trials {
-		assert.NotContains(t, trial.Changes, "flush.messages=1")
+	const slow = "hardware: {disk: {fsync: 400ms}}\ncluster: {config: {replica.lag.time.max.ms: 600}}\nprofile: power-outage"
+	_, err := scenarios.Run(load(t, "version: 1\n"+slow, scenarios.LoadOptions{Set: []string{"flush.messages=1"}}), 1, scenarios.RunOptions{})
+	require.ErrorAs(t, err, new(*model.InputError))
+	trials := explained(t, written(t, "slow.yaml", slow)).Stories[0].Trials
+	require.NotEmpty(t, trials)
+	for _, trial := range trials {
+		assert.NotEqual(t, []string{"flush.messages=1"}, trial.Changes)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kafkasim/kafkasim/model"
+	"github.com/kafkasim/kafkasim/scenarios"
 )
 
 const (
@@ -113,6 +114,33 @@ faults:
 	assert.Equal(t, model.CauseEmptyVoter, stories[0].Cause)
 	assert.Regexp(t, `Fault: isolate controller/3.*Fault: wipe controller/1.*Voter 1 starts with an empty disk.*`+
 		`Voter 1 votes for voter 3.*Voter 3 begins to lead.*leader-behind`, explanation)
+}
+
+func TestABreachThatNoWipeAccountsForIsNotExcusedByItsStory(t *testing.T) {
+	s := written(t, "planted", `bug: vote-for-short-log
+cluster: {controllers: 3}
+faults: [{at: 5s, isolate: controller/3, for: 15s}, {at: 15s, kill: controller/1, for: 2s}, {at: 15s, kill: controller/2, for: 30s}]`)
+	breaches := 0
+	for seed := range model.Seed(5) {
+		run, err := scenarios.Run(s, seed, scenarios.RunOptions{Explain: true})
+		require.NoError(t, err)
+		for _, story := range storiesOf(run, model.FateMetadataBreach) {
+			breaches++
+			assert.Equal(t, model.CauseOther, story.Cause)
+			assert.Contains(t, story.Steps[len(story.Steps)-1].Text, "breaks Kafka's promise")
+		}
+	}
+	require.Positive(t, breaches)
+}
+
+func TestALossNamesTheLogDirectory(t *testing.T) {
+	_, _, explanation := told(t, `cluster: {brokers: 1, disks: 2}
+topics: {orders: {replicas: 1, partitions: 2}}
+producers: {p: {keys: 10}}
+groups: {}
+duration: 20s
+faults: [{at: 5s, wipe: disk/1/2, for: 2s}]`)
+	assert.Contains(t, explanation, "Broker 1 loses log directory 2, which has this replica.")
 }
 
 func TestRepeatedWorkIsNotBlamedOnAnotherMembersFault(t *testing.T) {

@@ -86,6 +86,8 @@ func TestServeReportsWhatItLost(t *testing.T) {
 	assert.Contains(t, s.await("Counted:"), "on the wire")
 	assert.NotEqual(t, "600 s", s.await("in a run of "), "it ended before its duration")
 	assert.Equal(t, "1 offered, 1 acked, 1 lost", s.await("Records:"))
+	assert.Regexp(t, `^(continue|pause|stop); worst partition without writes`, s.await("Writes:"))
+	assert.Regexp(t, `^stop; worst partition without reads`, s.await("Reads:"))
 	assert.NotContains(t, s.await("Latency:"), "end to end")
 	assert.Contains(t, s.await("Verdict:"), "permitted")
 	require.NoError(t, s.cmd.Wait())

@@ -16,6 +16,8 @@ type cluster struct {
 	voters    []model.Target
 	quorum    []model.QuorumPeriod
 	decisions map[model.PartitionID][]*model.Decision
+	// fencings is each broker's registrations, and the controller's steps that let it lead or ended that.
+	fencings map[model.BrokerID][]*model.ClusterStep
 	// firstSent is when each start of a producer first sent a batch.
 	firstSent map[[2]int32]time.Duration
 }
@@ -24,6 +26,7 @@ func newCluster(analysis *causes.Analysis) *cluster {
 	c := &cluster{
 		Analysis: analysis, voters: analysis.Run.Setup.VoterTargets(),
 		decisions: map[model.PartitionID][]*model.Decision{}, firstSent: map[[2]int32]time.Duration{},
+		fencings: map[model.BrokerID][]*model.ClusterStep{},
 	}
 	h := c.Run.History
 	machines := make([]string, len(c.voters))
@@ -34,6 +37,11 @@ func newCluster(analysis *causes.Analysis) *cluster {
 	for i := range c.Facts.Decisions {
 		d := &c.Facts.Decisions[i]
 		c.decisions[d.Partition] = append(c.decisions[d.Partition], d)
+	}
+	for i := range c.Facts.Steps {
+		if s := &c.Facts.Steps[i]; s.Kind == model.StepRegistered || s.Kind == model.StepActive || s.Kind == model.StepInactive {
+			c.fencings[s.Broker] = append(c.fencings[s.Broker], s)
+		}
 	}
 	for _, a := range slices.Backward(h.Attempts) {
 		if len(a.Records) > 0 {
@@ -51,6 +59,13 @@ func (c *cluster) decisionAt(p model.PartitionID, at time.Duration) *model.Decis
 		return all[i-1]
 	}
 	return nil
+}
+
+// fenced reports whether the controller keeps a broker from leading anything.
+func (c *cluster) fenced(id model.BrokerID, at time.Duration) bool {
+	all := c.fencings[id]
+	i := sort.Search(len(all), func(i int) bool { return all[i].At > at })
+	return i > 0 && all[i-1].Kind != model.StepActive
 }
 
 // faultAt returns the latest fault that is in force at an instant and is wanted, or nil.

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/causes"
 	"github.com/kafkasim/kafkasim/checkers/internal/finding"
@@ -10,7 +11,11 @@ import (
 	"github.com/kafkasim/kafkasim/model"
 )
 
-const metadataLog = "__cluster_metadata/0"
+const (
+	metadataLog = "__cluster_metadata/0"
+	// background is how long before a breach that no wipe accounts for a fault on a voter is still mentioned.
+	background = 30 * time.Second
+)
 
 // metadataBreach tells of the first breach of the metadata log, which is the only one that is looked for.
 func metadataBreach(analysis *causes.Analysis, anomalies []model.Anomaly, outcome quorum.Outcome) []model.Story {
@@ -27,7 +32,7 @@ func metadataBreach(analysis *causes.Analysis, anomalies []model.Anomaly, outcom
 	w := newWriter(analysis, &causes.Case{Key: finding.Key{Partition: model.NoPartition}, Reason: causes.Reason{Cause: cause}})
 	w.story.Fate, w.story.Partition, w.story.Records = model.FateMetadataBreach, metadataLog, []model.RecordID{}
 	w.story.From, w.story.To = micros(at), micros(at)
-	from := at
+	from := max(at-background, 0)
 	if cause == model.CauseEmptyVoter {
 		from = outcome.Wipe.At
 		w.tellEmptyVoter(outcome)

@@ -182,12 +182,17 @@ func (q question) noLeader(d *model.Decision) *obstacle {
 	case len(present) == 0:
 		return o.conclude(model.CauseNoLeader, theController, "No replica of the partition is available.")
 	}
+	if !slices.ContainsFunc(present, func(id model.BrokerID) bool { return !q.fenced(id, q.at) }) || len(able) > 0 && q.fenced(able[0], q.at) {
+		waiting := append(slices.Clone(able), present...)[0]
+		o.blame(q.Run.LastFault(index.BrokerTarget(waiting), 0, q.at))
+		return o.conclude(model.CauseNoLeader, theController, "Broker %d runs, but cannot lead until the controller has unfenced it.", waiting)
+	}
 	if wipe := q.wipeOf(able, present); wipe != nil {
 		o.blame(wipe)
 		return o.conclude(model.CauseNoLeader, theController, "A replica on a new disk cannot lead until the controller holds another election (KIP-858). %s", q.periodicElections())
 	}
 	if len(able) > 0 {
-		return o.conclude(model.CauseNoLeader, theController, "Broker %d may lead, but the controller has not yet unfenced it.", able[0])
+		return o.conclude(model.CauseNoLeader, theController, "Broker %d may lead, but the controller has not elected it.", able[0])
 	}
 	waits := "No replica is in the ISR or eligible."
 	if len(eligible) > 0 {

@@ -77,6 +77,33 @@ func TestRunPageShowsWhatHappened(t *testing.T) {
 	})
 }
 
+func TestRunPageShowsAnOutageAndItsQuorum(t *testing.T) {
+	scenario, err := model.ParseScenario("pair", []byte(`version: 1
+cluster: {brokers: 2, controllers: {combined: [1, 2]}}
+topics: {orders: {replicas: 2}}
+faults: [{at: 10s, kill: leader(orders/0), for: 30s}]`))
+	require.NoError(t, err)
+	s, err := scenarios.New("pair", scenario, scenarios.LoadOptions{})
+	require.NoError(t, err)
+	run, err := scenarios.Run(s, 1, scenarios.RunOptions{Explain: true})
+	require.NoError(t, err)
+	page := openRun(t, run)
+
+	const pixel, bin = 0.1, 0.4
+	outage := run.Timeline.Outages[0]
+	require.False(t, outage.Reads)
+	for selector, margin := range map[string]float64{".chart .stop": pixel, ".chart .in-outage": bin} {
+		drawn := extentOf(page, selector)
+		assert.InDelta(t, outage.From.Seconds(), drawn.From, margin, selector)
+		assert.InDelta(t, outage.To.Seconds(), drawn.To, margin, selector)
+	}
+	without := extentOf(page, `[aria-label="controller"] .absent`)
+	assert.InDelta(t, 10, without.From, pixel)
+	assert.Greater(t, without.To, 40.0)
+	assert.Less(t, without.To, outage.To.Seconds())
+	page.atEachWidth(func(int64) {})
+}
+
 func TestPorcupineDrawsInItsFrame(t *testing.T) {
 	run := explain(t, "isolated-leader")
 	require.Len(t, run.Timeline.Witnesses, 1)
