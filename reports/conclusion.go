@@ -76,7 +76,7 @@ func (s *Summary) best() string {
 	if rival := s.rival(best, ranked); rival != nil && clean < 2 {
 		finding += ", though the runs cannot tell it from " + rival.name
 	}
-	return join("; with it, ", join("; it ", finding, s.priceOf(best, ranked)), s.stoppages(best)) + "."
+	return join("; its ", join("; it ", finding, s.priceOf(best, ranked)), s.stoppages(best)) + "."
 }
 
 // rival returns the first of others that is paired with c, and within noise of it under every fault.

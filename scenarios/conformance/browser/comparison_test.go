@@ -92,6 +92,8 @@ func TestMatrixPage(t *testing.T) {
 	page.atEachWidth(func(width int64) {
 		assert.True(t, evaluate[bool](page, `(e => e.scrollWidth <= e.clientWidth)(document.querySelector("#heat").parentNode)`),
 			"the heat map is cut off at %d pixels", width)
+		assert.True(t, width < 1000 || evaluate[bool](page, `(e => e.scrollWidth <= e.clientWidth)(document.querySelector("#trade-offs").parentNode)`),
+			"the trade-offs hide whether anything stops at %d pixels", width)
 	})
 	require.NoError(t, chromedp.Do(page.ctx, chromedp.Click(chromedp.CSS(`#heat td[data-row="40"] a`))))
 	assert.Equal(t, want.Rows[40].Worst.Reproduce, evaluate[string](page, `document.querySelector(":target pre").innerText`))
