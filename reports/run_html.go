@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/reports/internal/lanes"
@@ -25,7 +26,8 @@ const (
 // runPage is what run.html shows.
 type runPage struct {
 	Title, Records, Causes, Verdict, Reproduce, Closing string
-	Sound                                               bool
+	Alert                                               bool // the verdict is no pass, or something stops
+	Traffic                                             [][2]string
 
 	Charts            []lanes.Chart
 	Partitions        int // of the scenario's own topics
@@ -54,7 +56,8 @@ func WriteRunHTML(w io.Writer, run *model.RunReport) error {
 	}
 	p := runPage{
 		Title:   fmt.Sprintf("%s, seed %d", plain(run.Scenario), run.Seed),
-		Records: recordsOf(run.Result), Causes: causesOf(run.Result), Verdict: verdict(run.Result), Sound: run.Verdict.Sound(),
+		Records: recordsOf(run.Result), Causes: causesOf(run.Result), Verdict: verdict(run.Result),
+		Alert: !run.Verdict.Sound() || whatStops(trafficOfRun(run.Result)) != "", Traffic: trafficLines(run),
 		Reproduce: plain(run.Reproduce), Closing: closingOf(run), Partitions: len(run.History.FinalReads),
 		Charts:    mapped(eventful(run), func(id model.PartitionID) lanes.Chart { return lanes.Draw(run, id) }),
 		Faults:    firstFew(run.Faults, func(f model.AppliedFault) string { return appliedFault(f, run.Conditions) }),
@@ -77,11 +80,18 @@ func WriteRunHTML(w io.Writer, run *model.RunReport) error {
 	return web.Write(w, p.Title, runHTML, p)
 }
 
-// eventful returns the partitions to draw: those with the most records in stories, and then with the most events.
+// eventful returns the partitions to draw: those with the most records in stories, then those that stop
+// for longest, and then those with the most events.
 func eventful(run *model.RunReport) []model.PartitionID {
 	affected, events := map[string]int64{}, map[model.PartitionID]int{}
 	for _, s := range run.Stories {
 		affected[s.Partition] += s.Count
+	}
+	stopped := map[model.PartitionID]time.Duration{}
+	for _, o := range run.Timeline.Outages {
+		if o.Service == model.ServiceStops {
+			stopped[o.Partition] += o.To - o.From
+		}
 	}
 	for i := range run.Facts.Events {
 		if e := &run.Facts.Events[i]; e.At >= 0 {
@@ -93,7 +103,7 @@ func eventful(run *model.RunReport) []model.PartitionID {
 		ids[i], affectedByID[i] = model.PartitionID(i), affected[run.History.Partitions[i].String()]
 	}
 	slices.SortStableFunc(ids, func(a, b model.PartitionID) int {
-		return cmp.Or(cmp.Compare(affectedByID[b], affectedByID[a]), cmp.Compare(events[b], events[a]))
+		return cmp.Or(cmp.Compare(affectedByID[b], affectedByID[a]), cmp.Compare(stopped[b], stopped[a]), cmp.Compare(events[b], events[a]))
 	})
 	return ids[:min(len(ids), maxCharts)]
 }

@@ -1,5 +1,6 @@
 // Package stories tells in words how records came to their fate. It writes one story for each case
-// that package causes or package failures has found, and decides no cause itself.
+// that package causes or package failures has found. Only for outages and repeated work, whose causes nothing
+// counts or grades, does it look for the cause itself.
 package stories
 
 import (
@@ -144,8 +145,10 @@ func (w *writer) sayFaults(from, to time.Duration, matters func(*model.AppliedFa
 			faults = append(faults, f)
 		}
 	}
+	// A fault that never ends must not be crowded out by earlier ones that did.
+	lasts := func(f *model.AppliedFault) int { return int(f.Ended / model.Never) }
 	slices.SortStableFunc(faults, func(a, b *model.AppliedFault) int {
-		return cmp.Or(cmp.Compare(matters(b), matters(a)), cmp.Compare(a.At, b.At))
+		return cmp.Or(cmp.Compare(matters(b), matters(a)), cmp.Compare(lasts(b), lasts(a)), cmp.Compare(a.At, b.At))
 	})
 	before := w.story.Steps
 	room := min(max(usualSteps-len(before), 1), maxFaults)
@@ -159,7 +162,9 @@ func (w *writer) sayFaults(from, to time.Duration, matters func(*model.AppliedFa
 func (w *writer) sayFault(f *model.AppliedFault) {
 	w.mentioned = append(w.mentioned, f)
 	text := "Fault: " + f.Describe(list(f.Struck))
-	if f.Ended > f.At {
+	if f.Ended == model.Never {
+		text += ", for ever"
+	} else if f.Ended > f.At {
 		text += ", until " + instant(f.Ended)
 	}
 	w.say(f.At, "%s.", text)
