@@ -13,9 +13,9 @@ type Service string
 const (
 	// ServiceContinues means that the partition never went a second without serving what was offered.
 	ServiceContinues Service = "continue"
-	// ServicePauses means that the partition stalled or refused, and then served again by itself.
+	// ServicePauses means that the partition stalled or refused, and then served again, or could have, by itself.
 	ServicePauses Service = "pause"
-	// ServiceStops means that the partition did not serve again until a fault had ended, if it ever did.
+	// ServiceStops means that the partition did not serve again until a fault that could hold it up had ended, if it ever did.
 	ServiceStops Service = "stop"
 )
 

@@ -17,12 +17,28 @@ func TestWritesAndReadsContinuePauseOrStop(t *testing.T) {
 		text          string
 		writes, reads model.Service
 	}{
-		"no fault":                    {"", continues, continues},
-		"a controlled shutdown":       {"faults: [{at: 10s, stop: leader(orders/0)}]", continues, continues},
-		"a leader's death":            {"faults: [{at: 10s, kill: leader(orders/0)}]", pauses, pauses},
-		"a broker that never returns": {"faults: [{at: 10s, kill: leader(orders/0), for: forever}]", pauses, pauses},
-		"with no controller":          {"faults: [{at: 5s, kill: controller}, {at: 10s, kill: leader(orders/0)}]", stops, stops},
-		"the only replica, for ever":  {"topics: {orders: {replicas: 1}}\nfaults: [{at: 10s, kill: leader(orders/0), for: forever}]", stops, stops},
+		"no fault":                        {"", continues, continues},
+		"a controlled shutdown":           {"faults: [{at: 10s, stop: leader(orders/0)}]", continues, continues},
+		"a leader's death":                {"faults: [{at: 10s, kill: leader(orders/0)}]", pauses, pauses},
+		"a broker that never returns":     {"faults: [{at: 10s, kill: leader(orders/0), for: forever}]", pauses, pauses},
+		"with no controller":              {"faults: [{at: 5s, kill: controller}, {at: 10s, kill: leader(orders/0)}]", stops, stops},
+		"the only replica, for ever":      {"topics: {orders: {replicas: 1}}\nfaults: [{at: 10s, kill: leader(orders/0), for: forever}]", stops, stops},
+		"a wait for the client's timeout": {"faults: [{at: 10s, power-loss: leader(orders/0), for: 20s}]", pauses, pauses},
+		"a fault that has no part in it": {
+			"cluster: {brokers: 4, config: {offsets.topic.replication.factor: 4}}\ngroups: {}\nfaults: [{at: 10s, kill: leader(orders/0)}, {at: 11s, pause: broker/4, for: 1s}]", pauses, pauses,
+		},
+		"nothing is offered meanwhile": {"producers: {p: {records: 50}}\nfaults: [{at: 10s, power-loss: brokers}]", stops, stops},
+		"records wait, and are then lost": {
+			"producers: {p: {config: {acks: 1}}}\nfaults: [{at: 10s, isolate: leader(orders/0), for: 20s}]", continues, stops,
+		},
+		"the owner is busy with another partition": {`kafka: "2.3"
+duration: 12m
+topics: {orders: {partitions: 2}}
+producers:
+  a: {partition: 0, records: 10, start: 20s, rate: 100000, config: {linger.ms: 100}}
+  b: {partition: 1, records: 10, start: 20s, rate: 100000, config: {linger.ms: 100}}
+groups: {g: {members: 2, processing: 60s, config: {auto.offset.reset: earliest}}}
+faults: [{at: 1s, stop: consumer/g/2, for: 90s}]`, continues, continues},
 		"acks=0 into a dead socket": {
 			"topics: {orders: {replicas: 1}}\nproducers: {p: {config: {acks: 0}}}\nfaults: [{at: 10s, power-loss: leader(orders/0)}]", stops, stops,
 		},

@@ -28,12 +28,12 @@ func TestReportSaysWhySendsFailed(t *testing.T) {
 	const outage = "\nfaults: [{at: 2s, kill: brokers, for: 6s}]"
 	for cause, c := range map[model.Cause]struct{ text, step string }{
 		model.CauseTooLarge:   {"producers: {p: {size: 3000, config: {max.request.size: 2000}}, q: {}}", "over the limit of 2000"},
-		model.CauseBufferFull: {"producers: {p: {size: 1000, config: {buffer.memory: 20000, max.block.ms: 500}}}" + outage, "still full after max.block.ms, 500ms"},
+		model.CauseBufferFull: {"producers: {p: {size: 1000, config: {buffer.memory: 20000, max.block.ms: 500, metadata.recovery.strategy: none}}}" + outage, "still full after max.block.ms, 500ms"},
 		model.CauseNoMetadata: {
 			"producers: {p: {config: {max.block.ms: 500}}}\nfaults: [{at: 2s, kill: brokers, for: 6s}, {at: 2s, kill: producer/p, for: 10ms}]",
 			"No broker has told the producer of the topic",
 		},
-		model.CauseNoTransaction:   {"producers: {p: {config: {transactional.id: p, max.block.ms: 500}}}" + outage, "waits for its transaction coordinator"},
+		model.CauseNoTransaction:   {"producers: {p: {config: {transactional.id: p, max.block.ms: 500, metadata.recovery.strategy: none}}}" + outage, "waits for its transaction coordinator"},
 		model.CauseDeliveryTimeout: {"producers: {p: {config: {delivery.timeout.ms: 2000, request.timeout.ms: 1000}}}" + outage, "gives its batch up after 2s"},
 		model.CauseOutOfRetries:    {"kafka: 0.8.2\nproducers: {p: {client: scala, config: {request.required.acks: 1}}}" + outage, "used up its 3 retries"},
 		model.CauseProducerDown:    {"producers: {p: {}}\nfaults: [{at: 2s, kill: producer/p, for: 3s}]", "Fault: kill producer/p"},

@@ -68,14 +68,15 @@ faults: [{at: 2s, stop: broker/2, for: 10s}, {at: 8s, kill: broker/1}]`,
 		"a producer starts without a controller": {`producers: {p: {start: 40s}}
 groups: {}
 duration: 90s
-faults: [{at: 1s, stop: brokers, for: 1s}, {at: 30s, kill: controller}, {at: 35s, kill: producer/p, for: 1s}]`,
+faults: [{at: 1s, stop: broker/1, for: 1s}, {at: 2s, stop: broker/2, for: 1s, wait-for-isr: true}, {at: 15s, stop: broker/3, for: 1s, wait-for-isr: true},
+  {at: 30s, kill: controller}, {at: 35s, kill: producer/p, for: 1s}]`,
 			model.CauseNoProducerID, []string{"first needs a producer id"}},
 		"the transaction topic wants three brokers": {`cluster: {brokers: 1, config: {transaction.state.log.replication.factor: 3}}
 producers: {p: {rate: 5, config: {transactional.id: pay}}}`,
 			model.CauseTopicNeverCreated, []string{"Writes stop", "__transaction_state is never created"}},
 		"the offsets topic wants three brokers": {"duration: 5s\ncluster: {brokers: 1, config: {offsets.topic.replication.factor: 3}}",
 			model.CauseTopicNeverCreated, []string{"Reads stop", "__consumer_offsets is never created"}},
-		"the producer waits for a leader without power": {"groups: {}\nfaults: [{at: 5s, power-loss: leader(orders/0), for: 25s}]",
+		"the producer waits for a leader that is cut off": {"groups: {}\nfaults: [{at: 5s, isolate: leader(orders/0), for: 25s}]",
 			model.CauseUnansweredRequest, []string{"The controller elects broker 2", "its request timeout, 30s"}},
 		"the producer is cut off": {"producers: {p: {}}\nfaults: [{at: 5s, isolate: producer/p, for: 20s}]",
 			model.CauseClientFault, []string{"the fault has struck producer/p"}},

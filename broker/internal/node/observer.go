@@ -3,7 +3,6 @@ package node
 import (
 	"time"
 
-	"github.com/kafkasim/kafkasim/broker/internal/control/raft"
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/broker/internal/wire/rpc"
 	"github.com/kafkasim/kafkasim/model"
@@ -24,7 +23,7 @@ type observer struct {
 
 func (b *Server) observeQuorum() {
 	for _, machine := range b.config.Addresses.Controllers {
-		b.voters = append(b.voters, rpc.NewChannel(b.process, machine, raft.Dialling))
+		b.voters = append(b.voters, rpc.NewChannel(b.process, machine, rpc.ToVoter))
 	}
 	if b.overdue = b.process.NewTimer(b.voters[0].Fail); len(b.voters) == 1 {
 		b.quorum.Leader = 1
@@ -41,7 +40,7 @@ func (b *Server) activeController() *sim.Machine {
 
 // fetchMetadata polls the quorum. From a sole voter it waits for the next records however long that takes.
 func (b *Server) fetchMetadata() {
-	request := &wire.MetadataFetchRequest{From: b.image.Offset(), Position: b.position, Epoch: b.quorum.Epoch, MaxWait: raft.FetchMaxWait}
+	request := &wire.MetadataFetchRequest{From: b.image.Offset(), Position: b.position, Epoch: b.quorum.Epoch, MaxWait: wire.QuorumFetchMaxWait}
 	asked, timeout := b.quorum.Leader, b.config.Quorum.RequestTimeout
 	if len(b.voters) == 1 {
 		asked, request.MaxWait, timeout = 1, model.Never, model.Never

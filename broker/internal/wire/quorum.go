@@ -54,6 +54,9 @@ type EndQuorumEpochRequest struct {
 	Successors []VoterID // the longest log first
 }
 
+// QuorumFetchMaxWait is how long the quorum's leader holds a fetch that has nothing to bring.
+const QuorumFetchMaxWait = 500 * time.Millisecond
+
 // QuorumFetchRequest is a following voter's fetch. Log is also its acknowledgement.
 type QuorumFetchRequest struct {
 	Small

@@ -24,8 +24,8 @@ func Measure(run *index.Run, facts *model.Facts, endToEnd []time.Duration) (mode
 	}
 	m.AckP50, m.AckP99 = percentile(scratch, 50), percentile(scratch, 99)
 
-	o := &outages{run: run}
-	o.findLeaderless(facts)
+	o := &outages{run: run, facts: facts}
+	o.findLeaderless()
 	o.measureWrites(&m, len(scratch) == len(h.Sends), scratch[:0])
 	m.WithoutReads = micros(o.measureReads())
 	for i := range h.Transactions {

@@ -42,30 +42,15 @@ func merged(gaps []gap) (joined []gap) {
 
 // outages gathers the gaps of one run.
 type outages struct {
-	run *index.Run
-	all []model.Outage
+	run   *index.Run
+	facts *model.Facts // may be nil
+	all   []model.Outage
 	// leaderless is when each partition had no leader that clients could reach.
 	leaderless map[model.PartitionID][]gap
-	faultEnds  []time.Duration // sorted, once needed
-	work       map[[2]int32][]workDone
-}
-
-// add takes a gap for a stop unless the partition served again before any fault ended.
-func (o *outages) add(p model.PartitionID, reads bool, g gap) {
-	if o.faultEnds == nil {
-		o.faultEnds = []time.Duration{model.Never}
-		for i := range o.run.History.Faults {
-			if f := &o.run.History.Faults[i]; f.Ended > f.At {
-				o.faultEnds = append(o.faultEnds, f.Ended)
-			}
-		}
-		slices.Sort(o.faultEnds)
-	}
-	service := model.ServicePauses
-	if next, _ := slices.BinarySearch(o.faultEnds, g.from+1); o.faultEnds[next] <= g.resumed {
-		service = model.ServiceStops
-	}
-	o.all = append(o.all, model.Outage{Partition: p, Reads: reads, From: g.from, To: g.to, Service: service})
+	// These are built when first needed.
+	byEnd     []*model.AppliedFault
+	decisions map[model.PartitionID][]*model.Decision
+	work      map[[2]int32][]workDone
 }
 
 // Services returns what the worst of some outages made of writes, and of reads.
@@ -82,7 +67,8 @@ func Services(outages []model.Outage) (writes, reads model.Service) {
 }
 
 // findLeaderless needs the facts, since a history does not show the fetches that brought nothing.
-func (o *outages) findLeaderless(facts *model.Facts) {
+func (o *outages) findLeaderless() {
+	facts := o.facts
 	if facts == nil || len(o.run.History.Faults) == 0 {
 		return
 	}

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"time"
@@ -13,6 +14,9 @@ import (
 type reading struct {
 	next   model.Offset  // follows the highest offset that it has received
 	polled time.Duration // when it last received anything
+	// owner has had the partition since assigned, and took it from previous.
+	owner, previous int32
+	assigned        time.Duration
 }
 
 // measureReads returns the worst partition's time without reads.
@@ -27,15 +31,25 @@ func (o *outages) measureReads() (worst time.Duration) {
 	for p := range model.PartitionID(len(run.TopicOf)) {
 		gaps := slices.Clone(o.leaderless[p])
 		clear(groups)
+		var acks []ack // once needed
 		for _, i := range run.ConsumerOps.Of(int(p)) {
 			op := &run.History.ConsumerOps[i]
+			r := &groups[op.Group]
+			if op.Kind == model.OpAssign && op.Member != r.owner {
+				r.owner, r.previous, r.assigned = op.Member, r.owner, op.Returned
+			}
 			if op.Kind != model.OpPoll || len(op.Entries) == 0 {
 				continue
 			}
-			r := &groups[op.Group]
-			if first := op.Entries[0]; op.Returned-r.polled > shortestPeriod && first.Offset >= r.next && run.Offered(first.Record) {
-				if outcome, acked := run.Outcome(first.Record); outcome == model.Acked {
-					gaps = o.appendWait(gaps, op.Group, op.Member, max(acked, r.polled), op.Returned)
+			if op.Returned-r.polled > shortestPeriod && op.Entries[0].Offset >= r.next {
+				if acks == nil {
+					acks = o.acksOf(p)
+				}
+				if from := o.waitingSince(acks, r, op.Entries[0].Record); from < op.Returned {
+					if from < r.assigned && r.previous != 0 {
+						from += o.worked(op.Group, r.previous, r.assigned) - o.worked(op.Group, r.previous, from)
+					}
+					gaps = o.appendWait(gaps, op.Group, op.Member, from, op.Returned)
 				}
 			}
 			r.next, r.polled = max(r.next, op.Entries[len(op.Entries)-1].Offset+1), op.Returned
@@ -50,6 +64,41 @@ func (o *outages) measureReads() (worst time.Duration) {
 		worst = max(worst, total(gaps))
 	}
 	return worst
+}
+
+// ack is when the record at an offset was acknowledged.
+type ack struct {
+	at     time.Duration
+	offset model.Offset
+}
+
+// acksOf returns a partition's acknowledgements, in order of time.
+func (o *outages) acksOf(p model.PartitionID) []ack {
+	acks := []ack{}
+	for _, id := range o.run.Sends.Of(int(p)) {
+		if outcome, at := o.run.Outcome(model.RecordID(id)); outcome == model.Acked {
+			acks = append(acks, ack{at, o.run.History.Sends[id].Offset})
+		}
+	}
+	slices.SortFunc(acks, func(a, b ack) int { return cmp.Compare(a.at, b.at) })
+	return acks
+}
+
+// waitingSince returns since when a group had had an acknowledged record to receive, when it received one, or model.Never.
+// A record that was lost before the group got it has waited too.
+func (o *outages) waitingSince(acks []ack, r *reading, received model.RecordID) time.Duration {
+	since := model.Never
+	if o.run.Offered(received) {
+		if outcome, acked := o.run.Outcome(received); outcome == model.Acked {
+			since = max(acked, r.polled)
+		}
+	}
+	for _, a := range acks[sort.Search(len(acks), func(i int) bool { return acks[i].at >= r.polled }):] {
+		if a.at >= since || a.offset >= r.next {
+			return min(since, a.at)
+		}
+	}
+	return since
 }
 
 // firstUnread returns since when an acknowledged record has waited for a group that never got it, or model.Never.

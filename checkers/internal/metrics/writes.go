@@ -13,7 +13,9 @@ import (
 func (o *outages) measureWrites(m *model.Metrics, allAcked bool, scratch []time.Duration) {
 	run := o.run
 	var linger time.Duration // a record that lingers is not waiting for the cluster
+	written := make([]bool, len(run.Setup.Topics))
 	for i := range run.Setup.Producers {
+		written[run.Setup.Producers[i].Topic] = true
 		linger = max(linger, min(run.Setup.Producers[i].Config.Linger, time.Hour))
 	}
 	add := func(p model.PartitionID, gaps []gap) {
@@ -29,7 +31,11 @@ func (o *outages) measureWrites(m *model.Metrics, allAcked bool, scratch []time.
 		if m.WithoutWrites = max(m.WithoutWrites, micros(total(gaps))); !allAcked {
 			gaps = withoutWrites(run, run.Sends.Of(int(p)), true, scratch)
 		}
-		add(p, merged(append(gaps, o.sentUnheard(p)...)))
+		// A partition without a leader takes no writes, even if none was offered just then, or acks=0 counted them as sent.
+		if written[run.TopicOf[p]] {
+			gaps = append(gaps, o.leaderless[p]...)
+		}
+		add(p, merged(gaps))
 	}
 	if allAcked {
 		return
@@ -39,26 +45,6 @@ func (o *outages) measureWrites(m *model.Metrics, allAcked bool, scratch []time.
 	for t := range run.Setup.Topics {
 		add(model.NoPartition, withoutWrites(run, topics.Of(t), true, scratch))
 	}
-}
-
-// sentUnheard returns the times in which a partition had no leader, while acks=0 counted records for it as sent.
-func (o *outages) sentUnheard(p model.PartitionID) (gaps []gap) {
-	if len(o.leaderless[p]) == 0 {
-		return nil
-	}
-	var sent []time.Duration
-	for _, id := range o.run.Sends.Of(int(p)) {
-		if send := &o.run.History.Sends[id]; send.Outcome == model.Acked && send.Offset == model.NoOffset {
-			sent = append(sent, send.Returned)
-		}
-	}
-	slices.Sort(sent)
-	for _, g := range o.leaderless[p] {
-		if i, _ := slices.BinarySearch(sent, g.from); i < len(sent) && g.to-sent[i] > shortestPeriod {
-			gaps = append(gaps, gap{sent[i], g.to, g.resumed})
-		}
-	}
-	return gaps
 }
 
 // sendsByTopic leaves out the records that came due while their producer was down, since nothing refused those.

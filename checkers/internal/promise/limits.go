@@ -85,6 +85,8 @@ func newLimits(setup *model.Setup, faults []model.AppliedFault, settled time.Dur
 		l.lagging = "replica.lag.max.messages is within reach of a burst"
 	case l.fetchesTimeOut:
 		l.lagging = "replica.socket.timeout.ms is within reach of a slow fetch"
+	case min(broker.ReplicaFetchMaxBytes, broker.ReplicaFetchResponseMaxBytes) < broker.ReplicaFetchMinBytes:
+		l.lagging = "a fetch waits for replica.fetch.min.bytes, and may bring less"
 	case perFetch > broker.ReplicaFetchMaxBytes:
 		l.lagging = "records can arrive faster than fetches of replica.fetch.max.bytes copy them"
 	}

@@ -93,21 +93,22 @@ func (j *Judge) whyStuck(p model.PartitionID, stable bool) excuse {
 	)
 }
 
-// outpaced is the witness that every replica outside the ISR still copies new records, from a leader that still writes.
+// outpaced is the witness that a replica is outside the ISR, although every replica has copied what the leader wrote late.
 func (j *Judge) outpaced(p model.PartitionID, leader *model.ReplicaState) excuse {
 	l := j.log(p)
-	advances := func(r *model.ReplicaState) bool {
-		runs := l.copies[r.Broker]
-		if len(runs) == 0 {
-			return false
-		}
-		// A follower that truncates begins another run of copies, so one that goes round in circles does not count.
-		run := runs[len(runs)-1]
-		return !j.late(run[0].At) && j.late(run[len(run)-1].At)
+	if !j.promise.Lagging() || leader == nil || len(l.replicas) < len(j.decisionAt(p, model.Never).Replicas) {
+		return excuse{}
 	}
-	return excuse{Rule: promise.SlowFollower}.when(j.promise.Lagging() && leader != nil && len(l.replicas) == len(j.decisionAt(p, model.Never).Replicas) &&
-		slices.ContainsFunc(l.replicas, func(r *model.ReplicaState) bool { return !r.InSync }) &&
-		!slices.ContainsFunc(l.replicas, func(r *model.ReplicaState) bool { return !advances(r) }))
+	least, outside := leader.LogEnd, false
+	for _, r := range l.replicas {
+		least, outside = min(least, r.LogEnd), outside || !r.InSync
+	}
+	for s := range l.writes.all {
+		if outside && s.Broker == leader.Broker && j.late(s.At) && s.End <= least {
+			return excuse{Rule: promise.SlowFollower}
+		}
+	}
+	return excuse{}
 }
 
 // cannotFetch is the witness that a replica's log ends where it has diverged from its leader's, or at a hole.

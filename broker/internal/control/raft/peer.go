@@ -10,15 +10,6 @@ import (
 	"github.com/kafkasim/kafkasim/sim"
 )
 
-// FetchMaxWait is how long the leader holds a fetch that has nothing to bring.
-const FetchMaxWait = 500 * time.Millisecond
-
-// Dialling is how voters and observers connect to a voter.
-var Dialling = rpc.Options{
-	Port: rpc.ControllerPort, ConnectTimeout: 10 * time.Second, ConnectTimeoutMax: 30 * time.Second, KeepDialling: true,
-	Backoff: 50 * time.Millisecond, BackoffMax: 500 * time.Millisecond,
-}
-
 // peer is another voter.
 type peer struct {
 	id      wire.VoterID
@@ -44,7 +35,7 @@ type progress struct {
 }
 
 func (v *Voter) newPeer(id wire.VoterID, machine *sim.Machine) *peer {
-	return &peer{id: id, channel: rpc.NewChannel(v.process, machine, Dialling)}
+	return &peer{id: id, channel: rpc.NewChannel(v.process, machine, rpc.ToVoter)}
 }
 
 func (v *Voter) peer(id wire.VoterID) *peer {
@@ -68,7 +59,7 @@ func (v *Voter) sendRequests() {
 func (v *Voter) ask(p *peer) {
 	switch {
 	case v.role == follower && p.id == v.Leader:
-		v.call(p, &wire.QuorumFetchRequest{Voter: v.id, Epoch: v.Epoch, Log: v.log.position(), MaxWait: FetchMaxWait}, v.fetched)
+		v.call(p, &wire.QuorumFetchRequest{Voter: v.id, Epoch: v.Epoch, Log: v.log.position(), MaxWait: wire.QuorumFetchMaxWait}, v.fetched)
 	case v.role == leader:
 		// A voter that has lost its disk, or its way, finds the leader by this.
 		if due := max(p.lastFetch, p.announced) + v.config.Quorum.FetchTimeout/2; p.answered && due > v.process.Now() {

@@ -71,7 +71,7 @@ func TestLeaderThatIsCutOffResignsOnlyWithCheckQuorum(t *testing.T) {
 		eachSeed(t, release, func(r *rig) {
 			leader := r.leader()
 			r.isolate(leader)
-			// The last fetch was at most FetchMaxWait ago, and the leader waits one and a half fetch timeouts.
+			// The last fetch was at most half a second ago, and the leader waits one and a half fetch timeouts.
 			r.pass(2400 * time.Millisecond)
 			require.True(r, leader.Leads())
 			r.pass(700 * time.Millisecond)

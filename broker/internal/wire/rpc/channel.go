@@ -37,6 +37,12 @@ type Options struct {
 // BetweenServers is how brokers and the controller dial each other.
 var BetweenServers = Options{ConnectTimeout: 10 * time.Second, Backoff: 50 * time.Millisecond}
 
+// ToVoter is how voters and observers dial a voter.
+var ToVoter = Options{
+	Port: ControllerPort, ConnectTimeout: 10 * time.Second, ConnectTimeoutMax: 30 * time.Second, KeepDialling: true,
+	Backoff: 50 * time.Millisecond, BackoffMax: 500 * time.Millisecond,
+}
+
 // Channel is a connection to one machine, which is dialled when it is needed.
 type Channel struct {
 	process *sim.Process
