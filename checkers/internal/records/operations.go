@@ -19,8 +19,9 @@ func (a *Audit) collectOperations(p model.PartitionID) {
 		Compacted: a.run.Config(p).Compact,
 		Markers:   int(min(markersEach*int64(a.run.TransactionsOn(p)), math.MaxInt32)),
 	}
+	unanswered := map[model.RecordID]*model.Attempt{}
 	for _, i := range a.run.Attempts.Of(int(p)) {
-		attempt := &h.Attempts[i]
+		attempt := a.datedFromFirst(&h.Attempts[i], unanswered)
 		for nth, id := range attempt.Records {
 			a.addAttempt(id, attempt, model.Offset(nth))
 		}
@@ -41,6 +42,27 @@ func (a *Audit) collectOperations(p model.PartitionID) {
 			})
 		}
 	}
+}
+
+// datedFromFirst is for a real client's idempotent batch that repeats records of other batches, and so has no epoch in the
+// history. A broker can still answer its retry with the offset of an earlier attempt, so the append began with the first.
+// unanswered has those first attempts, by their first record.
+func (a *Audit) datedFromFirst(attempt *model.Attempt, unanswered map[model.RecordID]*model.Attempt) *model.Attempt {
+	if attempt.ProducerEpoch >= 0 || len(attempt.Records) == 0 {
+		return attempt
+	}
+	id := attempt.Records[0]
+	if producer := &a.run.Setup.Producers[a.run.History.Sends[id].Producer]; !producer.Real || !producer.Config.Idempotence {
+		return attempt
+	}
+	dated := *attempt
+	if first := unanswered[id]; first != nil && slices.Equal(first.Records, attempt.Records) {
+		dated.Invoked = first.Invoked
+	}
+	if unanswered[id] = &dated; attempt.Outcome == model.Acked {
+		delete(unanswered, id)
+	}
+	return &dated
 }
 
 // addAttempt adds the nth record of an attempt. Without idempotence each attempt is an
