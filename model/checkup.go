@@ -3,7 +3,7 @@ package model
 // CheckupKind tells the JSON of a [Checkup] from that of other results.
 const CheckupKind = "check"
 
-// Checkup says which incidents a deployment survives, and what to change for the others.
+// Checkup says in which incidents a deployment loses records or stops, and what to change for those.
 type Checkup struct {
 	Version    int         `json:"version"`
 	Kind       string      `json:"kind"` // always [CheckupKind]
@@ -11,7 +11,7 @@ type Checkup struct {
 	Deployment *Deployment `json:"-"`
 	Conditions Conditions  `json:"conditions"`
 	FirstSeed  Seed        `json:"first_seed"`
-	Seeds      int         `json:"seeds"` // of each incident
+	Seeds      int         `json:"seeds"` // of each incident, unless it needs more to strike each of its targets
 	// Partial says that the check was stopped early, and lacks some incidents.
 	Partial bool            `json:"partial,omitempty"`
 	Rows    []IncidentCheck `json:"rows"`
@@ -27,10 +27,11 @@ type FixesTogether struct {
 	Rows []IncidentCheck `json:"rows"`
 }
 
-// Passed reports whether every run was sound, and every incident that had to be survived was.
+// Passed reports whether every run was sound, every incident that had to be survived lost nothing,
+// and writes and reads went on in every incident in which they had to.
 func (c *Checkup) Passed() bool {
 	for i := range c.Rows {
-		if row := &c.Rows[i]; !row.Sound() || row.Required && row.RunsHarmed > 0 {
+		if row := &c.Rows[i]; !row.Sound() || row.Required && row.RunsHarmed > 0 || row.MustStayUp && row.Stops() {
 			return false
 		}
 	}
@@ -41,14 +42,32 @@ func (c *Checkup) Passed() bool {
 type IncidentCheck struct {
 	Incident    string `json:"incident"` // a profile's name, or one of the check's own
 	Description string `json:"description"`
-	Required    bool   `json:"required"` // the user asked that it be survived
+	Required    bool   `json:"required"`     // the user asked that it be survived
+	MustStayUp  bool   `json:"must_stay_up"` // the user asked that neither writes nor reads stop
 	Tally
+	// Unavoidable says why no deployment stays up, in an incident of which that is so.
+	Unavoidable string `json:"unavoidable,omitempty"`
+	// Reasons says why writes or reads stopped, as far as the voters and the replicas that were lost explain it.
+	Reasons []string `json:"reasons,omitempty"`
+	// Racks splits the runs by the rack that was lost, and Assumptions is what was assumed of the machines in the racks.
+	Racks       []RackCheck `json:"racks,omitempty"`
+	Assumptions []string    `json:"assumptions,omitempty"`
 	// Caveat says why loss is possible, where no run showed any.
 	Caveat string `json:"caveat,omitempty"`
-	// Fix is the smallest change that brought RunsHarmed to 0. If RunsHarmed is above 0 and
-	// no change did that, Utmost is what remained with every change at once.
+	// Fix is the smallest change that ended both the loss and the stop, or failing that the loss alone.
+	// If there was something to end and no change did, Utmost is what remained with every change at once.
 	Fix    *Fix `json:"fix,omitempty"`
 	Utmost *Fix `json:"utmost,omitempty"`
+}
+
+// RackCheck is what the loss of one rack does to a deployment.
+type RackCheck struct {
+	Rack       string   `json:"rack"`
+	Runs       int64    `json:"runs"`
+	RunsHarmed int64    `json:"runs_harmed"`
+	Writes     Service  `json:"writes"`
+	Reads      Service  `json:"reads"`
+	Reasons    []string `json:"reasons,omitempty"`
 }
 
 // Tally sums consecutive seeds of one incident. Of runs that [WorstRun.Compare] finds equally bad, its worst run
@@ -66,6 +85,9 @@ type Tally struct {
 // Sound reports whether no run was violated or inconclusive.
 func (t *Tally) Sound() bool { return t.Verdicts.Violated+t.Verdicts.Inconclusive == 0 }
 
+// Stops reports whether writes or reads stopped in any run.
+func (t *Tally) Stops() bool { return t.Writes == ServiceStops || t.Reads == ServiceStops }
+
 // Fix is some changes to a deployment, with their proof and price.
 type Fix struct {
 	Changes []Change `json:"changes"`
@@ -76,7 +98,7 @@ type Fix struct {
 
 // Change is one setting's new value, and how to write it in the deployment's files.
 type Change struct {
-	Setting string `json:"setting"` // a Kafka setting, or replicas, brokers, racks or storage
+	Setting string `json:"setting"` // a Kafka setting, or replicas, placement, brokers, controllers, racks or storage
 	Value   string `json:"value"`
 	Note    string `json:"note,omitempty"` // what else it takes
 	Edits   []Edit `json:"edits"`

@@ -11,10 +11,12 @@ type Deployment struct {
 	Storage     Storage          `json:"storage"`
 	Assumptions []Assumption     `json:"assumptions"`
 	// Notes says how the scenario departs from the files, as when a large cluster was reduced.
-	Notes       []string           `json:"notes"`
-	Warnings    []string           `json:"warnings"`
-	NotModelled []string           `json:"not_modelled"`
-	Settings    []EffectiveSetting `json:"settings"`
+	Notes       []string `json:"notes"`
+	Warnings    []string `json:"warnings"`
+	NotModelled []string `json:"not_modelled"`
+	// LeftOut names the parts of the files, other than settings, that have no effect on the scenario.
+	LeftOut  []string           `json:"left_out"`
+	Settings []EffectiveSetting `json:"settings"`
 }
 
 // DeploymentFile is a file that was read, and what it was taken for.

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -54,10 +55,10 @@ func WriteCheckupJSON(w io.Writer, c *model.Checkup) error {
 func (p *page) incident(row *model.IncidentCheck, longest int) {
 	indent := strings.Repeat(" ", longest+len(gap))
 	p.paragraph(fmt.Sprintf("%-*s", len(indent), row.Incident), incidentOutcome(row))
-	for _, line := range incidentCauses(row) {
+	for _, line := range incidentDetails(row) {
 		p.paragraph(indent, line)
 	}
-	if row.RunsHarmed > 0 || !row.Sound() {
+	if hasTrouble(row) {
 		p.line(indent + row.Worst.Reproduce)
 	}
 }
@@ -83,37 +84,6 @@ func (p *page) fix(number int, f fixGroup) {
 	p.items(indent+"Price: ", f.Price)
 }
 
-func incidentsWhere(c *model.Checkup, holds func(*model.IncidentCheck) bool) (names []string) {
-	for i := range c.Rows {
-		if holds(&c.Rows[i]) {
-			names = append(names, c.Rows[i].Incident)
-		}
-	}
-	return names
-}
-
-func checkupConclusion(c *model.Checkup) string {
-	withLoss := incidentsWhere(c, func(r *model.IncidentCheck) bool { return r.RunsHarmed > 0 })
-	clean := incidentsWhere(c, func(r *model.IncidentCheck) bool { return r.RunsHarmed == 0 && r.Sound() })
-	return join(" ", when(c.Partial, "PARTIAL: stopped early."),
-		fmt.Sprintf("This deployment came through %s of %s without loss, in %s of each.", count(len(clean)), plural(len(c.Rows), "incident"), plural(c.Seeds, "simulated run")),
-		when(withLoss != nil, "It did not survive "+strings.Join(withLoss, ", ")+"."))
-}
-
-func guardVerdict(c *model.Checkup) (lines []string) {
-	required := incidentsWhere(c, func(r *model.IncidentCheck) bool { return r.Required })
-	if broken := incidentsWhere(c, func(r *model.IncidentCheck) bool { return r.Required && r.RunsHarmed > 0 }); broken != nil {
-		lines = append(lines, "FAILED: it must survive "+strings.Join(broken, ", ")+", and does not.")
-	}
-	if unsound := incidentsWhere(c, func(r *model.IncidentCheck) bool { return !r.Sound() }); unsound != nil {
-		lines = append(lines, "FAILED: some runs of "+strings.Join(unsound, ", ")+" are no measurement. Their command says why.")
-	}
-	if required != nil && c.Passed() {
-		lines = append(lines, "PASSED: no loss under "+strings.Join(required, ", ")+".")
-	}
-	return lines
-}
-
 // lossesOf says what a tally's runs lost, all together.
 func lossesOf(t *model.Tally) string {
 	records := func(n int64, fate string) string { return when(n > 0, plural(n, "record")+" "+fate) }
@@ -127,11 +97,57 @@ func incidentOutcome(row *model.IncidentCheck) string {
 	switch {
 	case row.RunsHarmed > 0:
 		return join("; ", unsound, fmt.Sprintf("LOSS in %s of %s (%s): %s%s", count(row.RunsHarmed), plural(row.Runs, "run"),
-			LossInterval(row.RunsHarmed, row.Runs).percents(), lossesOf(&row.Tally), when(row.Topics != nil, "; topic"+when(len(row.Topics) > 1, "s")+" "+strings.Join(row.Topics, ", "))))
+			LossInterval(row.RunsHarmed, row.Runs).percents(), lossesOf(&row.Tally), when(row.Topics != nil, "; topic"+when(len(row.Topics) > 1, "s")+" "+strings.Join(row.Topics, ", "))), incidentService(row))
 	case unsound != "":
-		return unsound
+		return join("; ", unsound, incidentService(row))
 	}
-	return join("; but ", fmt.Sprintf("no loss in %s (%s)", plural(row.Runs, "run"), below(row.Runs)), row.Caveat)
+	return join("; ", join("; but ", fmt.Sprintf("no loss in %s (%s)", plural(row.Runs, "run"), below(row.Runs)), row.Caveat), incidentService(row))
+}
+
+// incidentService says what became of writes and reads. A stop is in capitals unless every deployment has it.
+func incidentService(row *model.IncidentCheck) string {
+	text := writesAndReads(row.Writes, row.Reads)
+	switch {
+	case !row.Stops():
+		return text
+	case row.Unavoidable != "":
+		return text + ", as in any deployment, since " + row.Unavoidable
+	}
+	return fmt.Sprintf("%s in %s of %s", strings.ReplaceAll(text, "stop", "STOP"), count(max(row.RunsWritesStop, row.RunsReadsStop)), plural(row.Runs, "run"))
+}
+
+// writesAndReads names the worse of the two last, where a count of runs can follow.
+func writesAndReads(writes, reads model.Service) string {
+	switch {
+	case writes == reads:
+		return when(writes != "", "writes and reads "+string(writes))
+	case writes.Worse(reads) == writes:
+		return fmt.Sprintf("reads %s and writes %s", reads, writes)
+	}
+	return fmt.Sprintf("writes %s and reads %s", writes, reads)
+}
+
+// avoidableStop reports whether writes or reads stopped where a deployment could have stayed up.
+func avoidableStop(row *model.IncidentCheck) bool { return row.Stops() && row.Unavoidable == "" }
+
+func hasTrouble(row *model.IncidentCheck) bool {
+	return row.RunsHarmed > 0 || !row.Sound() || avoidableStop(row)
+}
+
+// incidentDetails gives the causes of a loss, the reasons for a stop, and the outcome in each rack.
+func incidentDetails(row *model.IncidentCheck) []string {
+	lines := incidentCauses(row)
+	for _, rack := range row.Racks {
+		lines = append(lines, join(": ", "losing "+rack.Rack, join(", ", writesAndReads(rack.Writes, rack.Reads),
+			when(rack.RunsHarmed > 0, fmt.Sprintf("with loss in %s of %s", count(rack.RunsHarmed), plural(rack.Runs, "run")))), strings.Join(rack.Reasons, "; ")))
+	}
+	if row.Racks == nil {
+		lines = append(lines, row.Reasons...)
+	}
+	if row.Assumptions != nil {
+		lines = append(lines, "assumed: "+strings.Join(row.Assumptions, "; "))
+	}
+	return lines
 }
 
 // below is the most that the chance of loss can be, at 95%, after so many runs without any.
@@ -195,9 +211,8 @@ func groupRows(all []model.IncidentCheck, condition string) (groups []fixGroup) 
 		group := fixGroup{
 			Title:   changeNames(first.Fix.Changes) + ", for " + strings.Join(mapped(rows[key], func(r *model.IncidentCheck) string { return r.Incident }), ", ") + condition,
 			Changes: first.Fix.Changes,
-			Proof: fmt.Sprintf("no loss on the same %s, nor on %s (%s)%s.", plural(first.Fix.Same.Runs, "seed"),
-				plural(first.Fix.Fresh.Runs, "fresh seed"), below(first.Fix.Fresh.Runs), when(len(rows[key]) > 1, ", in each incident")),
-			Price: latencyPrice(first.FaultFree, first.Fix.Same.FaultFree),
+			Proof:   proof(rows[key]),
+			Price:   latencyPrice(first.FaultFree, first.Fix.Same.FaultFree),
 		}
 		for _, row := range rows[key] {
 			group.Price = append(group.Price, availabilityPrice(row))
@@ -205,6 +220,20 @@ func groupRows(all []model.IncidentCheck, condition string) (groups []fixGroup) 
 		groups = append(groups, group)
 	}
 	return groups
+}
+
+// proof says what the runs with one fix showed in its incidents.
+func proof(rows []*model.IncidentCheck) string {
+	fewest := slices.MinFunc(rows, func(a, b *model.IncidentCheck) int { return cmp.Compare(a.Fix.Same.Runs, b.Fix.Same.Runs) }).Fix
+	var stillStop []string
+	for _, row := range rows {
+		if row.Fix.Same.Stops() || row.Fix.Fresh.Stops() {
+			stillStop = append(stillStop, row.Incident)
+		}
+	}
+	return fmt.Sprintf("no loss on the same %s, nor on %s (%s)%s. ", plural(fewest.Same.Runs, "seed"), plural(fewest.Fresh.Runs, "fresh seed"),
+		below(fewest.Fresh.Runs), when(len(rows) > 1, ", in each incident")) +
+		cmp.Or(when(stillStop != nil, "Writes or reads still stop in "+strings.Join(stillStop, ", ")+"."), "Neither writes nor reads stop.")
 }
 
 func fromTo(before, after string) string {
@@ -233,42 +262,6 @@ func availabilityPrice(row *model.IncidentCheck) string {
 		both(func(t *model.Tally) string { return amount(ratio(t.Counts.Reprocessed, t.Runs)) }))
 }
 
-// together says what is left once all the incidents' own fixes are made.
-func together(c *model.Checkup) []string {
-	if c.Together == nil || len(c.Together.Rows) == 0 {
-		return nil
-	}
-	var left []string
-	for i := range c.Together.Rows {
-		if row := &c.Together.Rows[i]; row.RunsHarmed > 0 || !row.Sound() {
-			left = append(left, row.Incident+" has "+incidentOutcome(row)+when(row.Fix != nil, "; a further fix is above")+".")
-		}
-	}
-	all := "Together: with " + changeNames(c.Together.Changes) + ", "
-	if left != nil {
-		return []string{all + "the same seeds are not clean. " + strings.Join(left, " ")}
-	}
-	return []string{all + "the same seeds show no loss in any incident" + when(unfixed(c) != nil, " that a setting can cure") + "."}
-}
-
-// unfixed says where no setting helps, and how near all of them together came.
-func unfixed(c *model.Checkup) (lines []string) {
-	for i := range c.Rows {
-		row := &c.Rows[i]
-		if row.Utmost == nil {
-			continue
-		}
-		rest := "Every setting that bears on it is at its safest already."
-		if same := &row.Utmost.Same; same.RunsHarmed > 0 && len(row.Utmost.Changes) > 0 {
-			rest = fmt.Sprintf("With all of %s, there is still loss in %s of %s: %s.", changeNames(row.Utmost.Changes), count(same.RunsHarmed), plural(same.Runs, "run"), lossesOf(same))
-		} else if len(row.Utmost.Changes) > 0 {
-			rest = fmt.Sprintf("With all of %s, the same seeds lose nothing, but a further run still failed.", changeNames(row.Utmost.Changes))
-		}
-		lines = append(lines, fmt.Sprintf("No setting removes the loss under %s (%s). %s", row.Incident, row.Description, rest))
-	}
-	return lines
-}
-
 func editPlace(e model.Edit) string {
 	place := model.Source{File: e.File, Line: e.Line}.String()
 	if place != "" && e.Where != "" {
@@ -279,7 +272,11 @@ func editPlace(e model.Edit) string {
 
 func checkupConditions(c *model.Checkup) [][2]string {
 	lines := describeConditions([]model.Conditions{c.Conditions})
-	lines[len(lines)-1][1] = fmt.Sprintf("one incident in a run of %s, met by a burst of records; %s storage; percentages are per incident, at 95%% confidence",
-		length(c.Conditions), c.Deployment.Storage)
+	var longest model.Micros
+	for i := range c.Rows {
+		longest = max(longest, c.Rows[i].Conditions.Incident)
+	}
+	lines[len(lines)-1][1] = fmt.Sprintf("one incident a run, of up to %s, met by a burst of records; %s storage; percentages are per incident, at 95%% confidence",
+		duration(longest), c.Deployment.Storage)
 	return lines
 }

@@ -43,7 +43,7 @@ func WriteCheckupHTML(w io.Writer, c *model.Checkup) error {
 		Conditions: checkupConditions(c), Deployment: c.Deployment,
 	}
 	p.Incidents = mapped(c.Rows, func(row model.IncidentCheck) incidentView {
-		return incidentView{row.Incident, row.Description, incidentOutcome(&row), when(row.RunsHarmed > 0 || !row.Sound(), plain(row.Worst.Reproduce)), incidentCauses(&row)}
+		return incidentView{row.Incident, row.Description, incidentOutcome(&row), when(hasTrouble(&row), plain(row.Worst.Reproduce)), incidentDetails(&row)}
 	})
 	p.Fixes = mapped(groupFixes(c), func(group fixGroup) fixView {
 		view := fixView{fixGroup: group}
@@ -59,5 +59,5 @@ func WriteCheckupHTML(w io.Writer, c *model.Checkup) error {
 	}
 	p.Settings = web.Table{ID: "settings", Head: cells("Of", "Setting", "Value", "Source")}
 	p.Settings.Rows = mapped(c.Deployment.Settings, func(s model.EffectiveSetting) []web.Cell { return cells(s.Owner, s.Name, s.Value, s.Source.String()) })
-	return web.Write(w, "What this Kafka deployment survives", checkupHTML, p)
+	return web.Write(w, "What faults do to this Kafka deployment", checkupHTML, p)
 }

@@ -45,7 +45,7 @@ func deploymentJSON(d *model.Deployment) (deploymentDocument, error) {
 	scenario, err := d.Scenario.Marshal()
 	document := deploymentDocument{*d, string(scenario)}
 	document.Assumptions = append([]model.Assumption{}, d.Assumptions...) // [], never null
-	for _, list := range []*[]string{&document.Notes, &document.Warnings, &document.NotModelled} {
+	for _, list := range []*[]string{&document.Notes, &document.Warnings, &document.NotModelled, &document.LeftOut} {
 		*list = append([]string{}, *list...)
 	}
 	return document, err
@@ -66,6 +66,7 @@ func (p *page) deployment(d *model.Deployment) {
 	if len(d.NotModelled) > 0 {
 		p.paragraph("Ignored:  ", "not modelled: "+strings.Join(d.NotModelled, ", "))
 	}
+	p.items("Left out: ", d.LeftOut)
 }
 
 // items adds a paragraph for each item, the first under a lead.
@@ -108,7 +109,7 @@ func annotatedScenario(d *model.Deployment) (string, []model.EffectiveSetting, e
 	var unwritten []model.EffectiveSetting
 	for _, s := range d.Settings {
 		place := strings.FieldsFunc(s.Owner, func(r rune) bool { return r == '/' })
-		value := cmp.Or(descend(root.Content[0], append(slices.Clone(place), s.Name)), descend(root.Content[0], append(place, "config", s.Name)))
+		value := cmp.Or(descend(root.Content[0], slices.Concat(place, strings.Split(s.Name, "/"))), descend(root.Content[0], append(place, "config", s.Name)))
 		if value == nil {
 			unwritten = append(unwritten, s)
 		} else {

@@ -14,11 +14,12 @@ type ImportOptions struct {
 	// BrokerConfig, ProducerConfig and ConsumerConfig are more files: .properties whose role need not be guessed.
 	BrokerConfig, ProducerConfig, ConsumerConfig string
 	// Set holds settings as [model.ParseOverride] reads them, such as kafka=3.9 or brokers=5.
+	// It also takes disks=2, and controllers=3 or the rack of each, as in controllers=a,a,b.
 	Set []string
 	// Topics picks among the files' topics, or names one that has the brokers' defaults.
 	Topics         []string
 	Client         model.Client // the library of clients' .properties, and of clients that no file describes
-	Cluster        string       // the Strimzi cluster, if the files have several
+	Cluster        string       // if the files have several: a Strimzi cluster, or a Compose service of the one to read
 	SpringProfiles []string     // in place of spring.profiles.active
 	Storage        model.Storage
 	Racks          int // how many the brokers are spread over
@@ -42,7 +43,9 @@ type CheckOptions struct {
 	Import ImportOptions
 	// Survive names the incidents that must lose nothing for [model.Checkup.Passed].
 	Survive []string
-	// Only, if not empty, names the incidents to run beside those of Survive.
+	// StayUp names the incidents in which neither writes nor reads may stop for [model.Checkup.Passed].
+	StayUp []string
+	// Only, if not empty, names the incidents to run beside those of Survive and StayUp.
 	Only []string
 
 	Seed     *model.Seed // the first; default 1
@@ -57,11 +60,11 @@ type CheckOptions struct {
 func IncidentNames() []string { return advice.IncidentNames() }
 
 // Check imports a deployment, puts it through every incident, and finds the smallest change
-// of settings that ends each loss. If ctx ends first, it returns ctx's error together with
+// of settings that ends each loss and each stop. If ctx ends first, it returns ctx's error together with
 // the incidents that were finished.
 func Check(ctx context.Context, files []string, opts CheckOptions) (*model.Checkup, error) {
 	checkup, err := advice.Check(ctx, files, advice.Options{
-		Import: importer.Options(opts.Import), Survive: opts.Survive, Only: opts.Only,
+		Import: importer.Options(opts.Import), Survive: opts.Survive, StayUp: opts.StayUp, Only: opts.Only,
 		Seed: opts.Seed, Seeds: opts.Seeds, Workers: opts.Workers, Progress: opts.Progress, Warn: opts.Warn,
 	})
 	return checkup, publicError(err)

@@ -31,21 +31,22 @@ type checkFlags struct {
 func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check FILE...",
-		Short: "Say which faults a deployment survives, and the smallest fix for the others",
+		Short: "Say which faults make a deployment lose records or stop, and the smallest fix for each",
 		Long: "Check puts the deployment that some files describe through every incident, and searches for the\n" +
-			"smallest change of settings that ends each loss.\n" + deploymentFiles + "\n\nThe incidents are:\n  " + strings.Join(scenarios.IncidentNames(), "\n  "),
+			"smallest change of settings that ends each loss, and each stop of writes or reads.\n" + deploymentFiles + "\n\nThe incidents are:\n  " + strings.Join(scenarios.IncidentNames(), "\n  "),
 		Example: `  kafkasim check docker-compose.yml application.yml
-  kafkasim check kafka.yaml topics.yaml --survive leader-kill,rack-outage`,
+  kafkasim check kafka.yaml topics.yaml --survive leader-kill,rack-outage --stay-up rack-outage`,
 	}
 	f := &checkFlags{imports: importFlags(cmd), asJSON: jsonFlag(cmd)}
 	f.sweep = sweepFlags(cmd, "start from seed `N`, or replay it (default 1)", "run `N` seeds of each incident (default: up to 100, by the deployment's size)")
 	listFlag(cmd, &f.opts.Survive, "survive", "exit with 1 if any of these `INCIDENTS` loses or skips records")
-	listFlag(cmd, &f.opts.Only, "only", "run only these `INCIDENTS`, and those of --survive")
+	listFlag(cmd, &f.opts.StayUp, "stay-up", "exit with 1 if writes or reads stop in any of these `INCIDENTS`")
+	listFlag(cmd, &f.opts.Only, "only", "run only these `INCIDENTS`, and those of --survive and --stay-up")
 	f.html = outputFlag(cmd, "html", "write a page to `FILE`")
 	cmd.Flags().Var(&f.replay, "replay", "run one seed of this `INCIDENT`, and say what happened")
 	f.trace = cmd.Flags().Bool("trace", false, "with --replay, print the run's story first; with --json, on standard error")
 	f.save = outputFlag(cmd, "save", "with --replay, write a replay `FILE` for run, explain and shrink")
-	for _, other := range []string{"survive", "only", "seeds", "html"} {
+	for _, other := range []string{"survive", "stay-up", "only", "seeds", "html"} {
 		cmd.MarkFlagsMutuallyExclusive("replay", other)
 	}
 

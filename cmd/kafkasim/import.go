@@ -43,13 +43,13 @@ func importCommand() *cobra.Command {
 func importFlags(cmd *cobra.Command) *scenarios.ImportOptions {
 	const mostRacks = 1000
 	opts, flags := &scenarios.ImportOptions{}, cmd.Flags()
-	flags.StringArrayVar(&opts.Set, "set", nil, "set kafka, brokers, replicas, partitions or a Kafka setting, as `KEY=VALUE`; repeatable")
+	flags.StringArrayVar(&opts.Set, "set", nil, "set kafka, brokers, controllers, disks, replicas, partitions or a Kafka setting, as `KEY=VALUE`; repeatable")
 	flags.Var((*once)(&opts.BrokerConfig), "broker-config", "read this `FILE` as a broker's .properties")
 	flags.Var((*once)(&opts.ProducerConfig), "producer-config", "read this `FILE` as a producer's .properties")
 	flags.Var((*once)(&opts.ConsumerConfig), "consumer-config", "read this `FILE` as a consumer's .properties")
 	flags.StringSliceVar(&opts.Topics, "topic", nil, "simulate the topic of this `NAME`, and no others; repeatable")
 	flags.Var((*once)(&opts.Client), "client", "the clients' library, by `NAME`: java, librdkafka or scala")
-	flags.Var((*once)(&opts.Cluster), "cluster", "take the Strimzi cluster of this `NAME`")
+	flags.Var((*once)(&opts.Cluster), "cluster", "of several clusters, take that of this `NAME`, or with this Compose service")
 	flags.StringSliceVar(&opts.SpringProfiles, "spring-profile", nil, "activate the Spring profile of this `NAME`; repeatable")
 	flags.Var((*once)(&opts.Storage), "storage", fmt.Sprintf("how long the brokers' disks last, as a `KIND` of %s", model.Storages()))
 	countFlag(cmd, &opts.Racks, "racks", mostRacks, "spread the brokers over `N` racks")

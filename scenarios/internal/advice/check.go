@@ -24,6 +24,7 @@ import (
 type Options struct {
 	Import   importer.Options
 	Survive  []string
+	StayUp   []string
 	Only     []string
 	Seed     *model.Seed
 	Seeds    int
@@ -43,7 +44,7 @@ func IncidentNames() []string {
 }
 
 // Check imports a deployment, puts it through every incident, and finds the smallest change
-// of settings that ends each loss. If ctx ends first, it returns ctx's error together with
+// of settings that ends each loss and each stop. If ctx ends first, it returns ctx's error together with
 // the incidents that were finished.
 func Check(ctx context.Context, files []string, opts Options) (*model.Checkup, error) {
 	c, err := newChecker(files, opts.Import, opts.Warn)
@@ -68,7 +69,11 @@ func Check(ctx context.Context, files []string, opts Options) (*model.Checkup, e
 	}
 	var searches []*IncidentSearch
 	for _, in := range incidents {
-		searches = append(searches, c.newSearch(ctx, in, seeds))
+		own := seeds
+		if names(opts.StayUp, in) { // a guard must not pass for want of the seed that strikes the weak spot
+			own.N = max(own.N, c.subject.turns(in))
+		}
+		searches = append(searches, c.newSearch(ctx, in, own))
 	}
 	steps := int64(len(incidents)) + 1 // the last is the fixes together
 	err = ordered.Do(ctx, workers, int64(len(incidents)), func(i int64) (model.IncidentCheck, error) {
@@ -76,7 +81,10 @@ func Check(ctx context.Context, files []string, opts Options) (*model.Checkup, e
 		row.Worst.Reproduce = c.command(incidents[i], row.Worst.Seed)
 		return row, err
 	}, func(i int64, row model.IncidentCheck) {
-		row.Required = slices.ContainsFunc(opts.Survive, func(name string) bool { return namesIncident(name, incidents[i]) })
+		row.Required, row.MustStayUp = names(opts.Survive, incidents[i]), names(opts.StayUp, incidents[i])
+		if incidents[i].profile == model.ProfileRackOutage {
+			row.Assumptions = c.deployment.AssumedPlaces
+		}
 		if checkup.Rows = append(checkup.Rows, row); opts.Progress != nil {
 			opts.Progress(i+1, steps)
 		}
@@ -170,6 +178,10 @@ func (c *checker) command(in Incident, seed model.Seed) string {
 	return shellescape.QuoteCommand(slices.Concat([]string{"kafkasim", "check"}, c.args, []string{"--replay", in.Name, "--seed", strconv.FormatUint(uint64(seed), 10)}))
 }
 
+func names(list []string, in Incident) bool {
+	return slices.ContainsFunc(list, func(name string) bool { return namesIncident(name, in) })
+}
+
 func namesIncident(name string, in Incident) bool {
 	return strings.EqualFold(strings.TrimSpace(name), in.Name)
 }
@@ -186,7 +198,7 @@ func findIncident(name string) (Incident, error) {
 // incidents returns those that are named and, unless opts has Only, all that bear on the deployment.
 func (c *checker) incidents(opts Options) ([]Incident, error) {
 	named := map[string]bool{}
-	for _, name := range slices.Concat(opts.Survive, opts.Only) {
+	for _, name := range slices.Concat(opts.Survive, opts.StayUp, opts.Only) {
 		in, err := findIncident(name)
 		if err != nil {
 			return nil, err
@@ -214,7 +226,11 @@ func (c *checker) seeds(opts Options) (sweep.SeedRange, error) {
 		return r, nil
 	}
 	events := int64(1)
-	for _, setup := range c.subject.Heaviest() {
+	for _, s := range c.subject.Heaviest() {
+		setup, err := s.Run(Incident{profile: model.ProfileDiskLoss}, 1)
+		if err != nil {
+			return r, err
+		}
 		// A run that breaks off here does so again in its incident, which reports it.
 		if outcome, err := engine.Run(setup, 1, engine.Options{SkipPorcupine: true}); err == nil {
 			events = max(events, outcome.Result.Events)
@@ -237,6 +253,13 @@ func (c *checker) newSearch(ctx context.Context, in Incident, seeds sweep.SeedRa
 				return model.Result{}, &runner.RunError{Seed: seed, Reproduce: again, Err: engine.Blame(c.deployment.Scenario, seed, err)}
 			}
 			return result, nil
+		},
+		Struck: func(setup *model.Setup, seed model.Seed) ([]model.AppliedFault, error) {
+			outcome, err := engine.Run(setup, seed, engine.Options{SkipPorcupine: true})
+			if err != nil {
+				return nil, err
+			}
+			return outcome.History.Faults, nil
 		},
 	}
 }

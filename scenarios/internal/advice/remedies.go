@@ -12,12 +12,20 @@ import (
 // usualCopies is the usual number of brokers, racks and replicas: with a min ISR of 2, one can fail.
 const usualCopies = 3
 
-const flushMessages = "flush.messages"
+const (
+	flushMessages        = "flush.messages"
+	minISR               = "min.insync.replicas"
+	offsetsReplicas      = inventory.OffsetsReplicas
+	transactionsReplicas = inventory.TransactionsReplicas
+	transactionsMinISR   = inventory.TransactionsMinISR
+)
 
-// remedy is one setting's safer value, for every owner that lacks it. It never lowers one.
+// remedy is one setting's better value, for every owner that lacks it.
 type remedy struct {
 	setting, value, note string
 	steps                []step
+	// weakens says that it gives up durability to get a small cluster going, so that it is no part of the safest deployment.
+	weakens bool
 }
 
 // step is a remedy for one owner, under that owner's name for the setting.
@@ -29,34 +37,46 @@ type step struct {
 
 // remedies returns those that would change s, the cheapest first.
 func (s *Subject) remedies() []remedy {
-	three := strconv.Itoa(usualCopies)
+	wanted := s.wantedReplicas()
+	three, replicas := strconv.Itoa(usualCopies), strconv.Itoa(wanted)
 	atCreation := "Kafka reads this when it creates the topic; one that exists needs kafka-reassign-partitions.sh."
 	minISRNote := "Writes are refused while fewer replicas are in sync."
 	if s.setup.Broker.EligibleLeaderReplicas {
 		minISRNote += " A cluster of this release that already runs keeps the brokers' value in its metadata, where " +
 			"kafka-configs.sh --alter --entity-type brokers --entity-default changes it."
 	}
-	all := []remedy{
-		{inventory.KeyStorage, string(model.StoragePersistent), "",
-			onBrokers(s.storage != model.StoragePersistent, inventory.KeyStorage, string(model.StoragePersistent))},
-		{"acks", "all", "", s.acks()},
-		{inventory.KeyReplicas, three, "A topic that exists needs its partitions reassigned.", s.replicas()},
-		{"offsets.topic.replication.factor", three, atCreation, onBrokers(s.setup.Broker.OffsetsTopicReplicas < usualCopies, "offsets.topic.replication.factor", three)},
-		{"transaction.state.log.replication.factor", three, atCreation,
-			onBrokers(s.transactional() && s.setup.Broker.TransactionTopicReplicas < usualCopies, "transaction.state.log.replication.factor", three)},
-		{"transaction.state.log.min.isr", "2", "", onBrokers(s.transactional() && s.setup.TransactionTopic.MinInsyncReplicas < 2, "transaction.state.log.min.isr", "2")},
-		{"min.insync.replicas", "2", minISRNote,
-			s.topicDefault("min.insync.replicas", "min.insync.replicas", "2", func(c model.TopicConfig) bool { return c.MinInsyncReplicas < 2 })},
-		{"unclean.leader.election.enable", "false", "A partition stays offline until an in-sync replica is back.",
-			s.topicDefault("unclean.leader.election.enable", "unclean.leader.election.enable", "false", func(c model.TopicConfig) bool { return c.UncleanLeaderElection })},
-		{"auto.offset.reset", "earliest", "A group without a valid offset then reads the whole log again.", s.offsetReset()},
-		{"commit", string(model.CommitAfter), "The application must then store or commit each offset after its work.", s.commit()},
-		{inventory.KeyBrokers, three, "", onBrokers(s.setup.Brokers < usualCopies, inventory.KeyBrokers, three)},
-		{inventory.KeyRacks, three, "Topics that exist need their partitions reassigned across the racks.", onBrokers(s.sharesRacks(), inventory.KeyRacks, three)},
-		{flushMessages, "1", "Every write then waits for an fsync, which costs far more under load than the latency here shows.",
-			s.topicDefault("log.flush.interval.messages", flushMessages, "1", func(c model.TopicConfig) bool { return c.FlushMessages > 1 })},
+	of := func(setting, value, note string, steps []step) remedy {
+		return remedy{setting: setting, value: value, note: note, steps: steps}
 	}
+	ofBrokers := func(needed bool, setting, value, note string) remedy {
+		return of(setting, value, note, onBrokers(needed, setting, value))
+	}
+	all := append(s.smallCluster(),
+		ofBrokers(s.storage != model.StoragePersistent, inventory.KeyStorage, string(model.StoragePersistent), ""),
+		of("acks", "all", "", s.acks()),
+		of(inventory.KeyReplicas, replicas, "A topic that exists needs its partitions reassigned.", s.replicas(wanted)),
+		ofBrokers(s.setup.Broker.OffsetsTopicReplicas < wanted, offsetsReplicas, replicas, atCreation),
+		ofBrokers(s.transactional() && s.setup.Broker.TransactionTopicReplicas < wanted, transactionsReplicas, replicas, atCreation),
+		ofBrokers(s.transactional() && s.setup.TransactionTopic.MinInsyncReplicas < 2, transactionsMinISR, "2", ""),
+		of(minISR, "2", minISRNote, s.topicDefault(minISR, minISR, "2", func(c model.TopicConfig) bool { return c.MinInsyncReplicas < 2 })),
+		s.reachableMinISR(),
+		of("unclean.leader.election.enable", "false", "A partition stays offline until an in-sync replica is back.",
+			s.topicDefault("unclean.leader.election.enable", "unclean.leader.election.enable", "false", func(c model.TopicConfig) bool { return c.UncleanLeaderElection })),
+		of("auto.offset.reset", "earliest", "A group without a valid offset then reads the whole log again.", s.offsetReset()),
+		of("commit", string(model.CommitAfter), "The application must then store or commit each offset after its work.", s.commit()),
+		ofBrokers(s.crowded(), inventory.KeyPlacement, "rack-aware", "Kafka spreads the replicas of new topics over the racks. Topics that exist need their partitions reassigned."),
+		s.votersRemedy(),
+		ofBrokers(s.setup.Brokers < usualCopies, inventory.KeyBrokers, three, ""),
+		ofBrokers(s.setup.Racks != nil && len(s.brokersByRack()) < usualCopies, inventory.KeyRacks, three, "Topics that exist need their partitions reassigned across the racks."),
+		of(flushMessages, "1", "Every write then waits for an fsync, which costs far more under load than the latency here shows.",
+			s.topicDefault("log.flush.interval.messages", flushMessages, "1", func(c model.TopicConfig) bool { return c.FlushMessages > 1 })),
+	)
 	return slices.DeleteFunc(all, func(r remedy) bool { return len(r.steps) == 0 })
+}
+
+// safest leaves out the remedies that give up durability.
+func safest(remedies []remedy) []remedy {
+	return slices.DeleteFunc(slices.Clone(remedies), func(r remedy) bool { return r.weakens })
 }
 
 func onBrokers(needed bool, key, value string) []step {
@@ -79,10 +99,10 @@ func (s *Subject) acks() (steps []step) {
 	return steps
 }
 
-func (s *Subject) replicas() (steps []step) {
+func (s *Subject) replicas(wanted int) (steps []step) {
 	for i, t := range s.setup.Topics {
-		if fewestReplicas(t) < usualCopies {
-			steps = append(steps, step{model.RoleTopic, i, inventory.KeyReplicas, strconv.Itoa(usualCopies)})
+		if fewestReplicas(t) < wanted {
+			steps = append(steps, step{model.RoleTopic, i, inventory.KeyReplicas, strconv.Itoa(wanted)})
 		}
 	}
 	return steps
@@ -129,75 +149,46 @@ func (s *Subject) commit() (steps []step) {
 	return steps
 }
 
-// sharesRacks reports whether there are too few racks, or a partition has two replicas in one where it need not.
-func (s *Subject) sharesRacks() bool {
-	distinct := func(racks []string) int { return len(slices.Compact(slices.Sorted(slices.Values(racks)))) }
-	if len(s.setup.Racks) == 0 {
-		return false
-	}
-	crowded := distinct(s.setup.Racks) < usualCopies
-	for _, t := range s.setup.Topics {
-		for _, replicas := range t.Assignment {
-			var racks []string
-			for _, id := range replicas {
-				racks = append(racks, s.setup.Racks[id-1])
-			}
-			crowded = crowded || distinct(racks) < min(len(replicas), usualCopies)
-		}
-	}
-	return crowded
-}
-
 // with returns s under some remedies, or nil if they do not work together.
 func (s *Subject) with(remedies []remedy) *Subject {
 	changed := &Subject{scenario: s.scenario.Clone(), storage: s.storage}
-	// A default that the model lowered for a small cluster must not rise unasked with the brokers.
+	// Before 0.11 Kafka lowered the number to fit a small cluster, and it must not rise unasked with the brokers.
 	if s.setup.Brokers < usualCopies {
-		put(&changed.scenario.Cluster.Config, "offsets.topic.replication.factor", strconv.Itoa(s.setup.Broker.OffsetsTopicReplicas))
+		put(&changed.scenario.Cluster.Config, offsetsReplicas, strconv.Itoa(s.setup.Broker.OffsetsTopicReplicas))
 	}
+	placeVoters(&changed.scenario.Cluster.Controllers, s.voterRacks()) // so that they stay where they are if the brokers' racks change
 	for _, r := range remedies {
 		for _, step := range r.steps {
-			changed.apply(step)
+			s.apply(changed, step)
 		}
 	}
 	changed, err := NewSubject(changed.scenario, changed.storage)
-	if err != nil || changed.refusesWrites() > s.refusesWrites() {
+	// A topic that takes no writes loses nothing, which makes it no fix.
+	if err != nil || len(changed.neverWorks()) > len(s.neverWorks()) {
 		return nil
 	}
 	return changed
 }
 
-// refusesWrites counts the topics whose min ISR can never be met. They lose nothing, but only because they take no writes.
-func (s *Subject) refusesWrites() (n int) {
-	if s.setup.Release.Protocol.EffectiveMinISR {
-		return 0
-	}
-	for _, t := range s.setup.Topics {
-		if t.Config.MinInsyncReplicas > fewestReplicas(t) && slices.ContainsFunc(s.setup.Producers, func(p model.ProducerSetup) bool { return p.Config.Acks == model.AcksAll }) {
-			n++
-		}
-	}
-	if s.setup.OffsetsTopic.MinInsyncReplicas > s.setup.Broker.OffsetsTopicReplicas {
-		n++
-	}
-	return n
-}
-
-func (s *Subject) apply(st step) {
-	scenario := s.scenario
+// apply takes one step on changed, which is a copy of s.
+func (s *Subject) apply(changed *Subject, st step) {
+	scenario := changed.scenario
 	switch {
 	case st.key == inventory.KeyStorage:
-		s.storage = model.StoragePersistent
+		changed.storage = model.StoragePersistent
 	case st.key == inventory.KeyBrokers:
 		scenario.Cluster.Brokers = usualCopies
+	case st.key == inventory.KeyControllers:
+		placeVoters(&scenario.Cluster.Controllers, s.votersOf(st.value))
 	case st.key == inventory.KeyRacks:
-		scenario.Cluster.Racks = []string{"rack-1", "rack-2", "rack-3"}
+		scenario.Cluster.Racks = s.threeRacks(s.setup.Racks)
+		fallthrough
+	case st.key == inventory.KeyPlacement:
 		for i := range scenario.Topics {
 			unassign(&scenario.Topics[i])
 		}
 	case st.key == inventory.KeyReplicas:
-		unassign(&scenario.Topics[st.index])
-		scenario.Topics[st.index].Replicas = usualCopies
+		addReplicas(&scenario.Topics[st.index], s.wantedReplicas(), s.setup.Brokers)
 	case st.role == model.RoleBroker:
 		put(&scenario.Cluster.Config, st.key, st.value)
 	case st.role == model.RoleTopic:
@@ -206,6 +197,21 @@ func (s *Subject) apply(st step) {
 		put(&scenario.Producers[st.index].Config, st.key, st.value)
 	default:
 		put(&scenario.Groups[st.index].Config, st.key, st.value)
+	}
+}
+
+// addReplicas keeps the replicas that a topic was assigned, since more of them is no promise that they are better spread.
+func addReplicas(t *model.Topic, wanted, brokers int) {
+	if len(t.Assignment) == 0 {
+		t.Replicas = wanted
+	}
+	for i, replicas := range t.Assignment {
+		for id := replicas[len(replicas)-1]; len(replicas) < wanted; {
+			if id = id%model.BrokerID(max(brokers, wanted)) + 1; !slices.Contains(replicas, id) {
+				replicas = append(replicas, id)
+			}
+		}
+		t.Assignment[i] = replicas
 	}
 }
 
@@ -226,6 +232,10 @@ func put(config *model.Settings, key, value string) {
 // change writes a remedy in the deployment's own formats.
 func (s *Subject) change(d *assemble.Deployment, r remedy) model.Change {
 	change := model.Change{Setting: r.setting, Value: r.value, Note: r.note}
+	if r.setting == inventory.KeyControllers {
+		change.Edits = d.VoterEdits(s.votersOf(r.value))
+		return change
+	}
 	for _, st := range r.steps {
 		name := ""
 		switch st.role {

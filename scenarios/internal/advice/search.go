@@ -4,115 +4,125 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/scenarios/internal/importer/assemble"
 )
 
-// IncidentSearch runs one incident, and searches for the fix of its loss. It does one run at a time, so that it can
-// stop at the first that refutes a candidate.
+// IncidentSearch runs one incident, and searches for the fix of its loss or its stop. It does one run at a time, so that it can
+// end at the first that refutes a candidate.
 type IncidentSearch struct {
 	Deployment *assemble.Deployment
 	Subject    *Subject
 	Incident   Incident
 	FirstSeed  model.Seed
 	Seeds      int
-	// Simulate runs one seed. Its first error ends the search.
+	// Simulate runs one seed, and Struck returns the faults of one as they struck. The first error ends the search.
 	Simulate func(*model.Setup, model.Seed) (model.Result, error)
+	Struck   func(*model.Setup, model.Seed) ([]model.AppliedFault, error)
 
 	err          error
 	runs         int
+	stayUp       bool     // a candidate also fails if writes or reads stop
 	lossTopics   []string // the topics that lose records without any remedy
 	chosen       []remedy // of the fix
 	noFix        bool
-	proofs       int          // on fresh seeds
+	used         model.Seed   // how many seeds from the first have judged something
 	failingSeeds []model.Seed // of the subject or a candidate, with the seed that last refuted a candidate first
 }
 
-// Do returns what the incident does to the subject and, if it loses anything, what to change.
+// Do returns what the incident does to the subject and, if it loses anything or stops, what to change.
 func (e *IncidentSearch) Do() (model.IncidentCheck, error) {
-	check := model.IncidentCheck{Incident: e.Incident.Name, Description: e.Incident.Description, Tally: e.tally(e.Subject, e.FirstSeed, false)}
+	runs := e.runAll(e.Subject, e.FirstSeed, false)
+	e.used = model.Seed(len(runs))
+	check := model.IncidentCheck{
+		Incident: e.Incident.Name, Description: e.Incident.Description, Tally: e.sum(e.Subject, e.FirstSeed, runs),
+		Unavoidable: e.Incident.unavoidable, Racks: e.byRack(runs),
+	}
+	if check.Racks == nil {
+		check.Reasons = e.whyStopped(runs)
+	}
+	for _, rack := range check.Racks {
+		check.Reasons = append(check.Reasons, rack.Reasons...)
+	}
 	if check.RunsHarmed == 0 {
 		check.Caveat = e.Subject.caveat(e.Incident)
-		return check, e.err
 	}
-	e.price(e.Subject, &check.Tally)
-	e.lossTopics = check.Topics
-	remedies := e.Subject.remedies()
-	if check.Fix = e.findFix(remedies); check.Fix != nil {
-		return check, e.err
-	}
-	e.noFix = true
-	check.Utmost = &model.Fix{Changes: []model.Change{}, Same: check.Tally}
-	if utmost := e.Subject.with(remedies); utmost != nil && len(remedies) > 0 {
-		check.Utmost = e.fix(remedies, utmost, e.tally(utmost, e.FirstSeed, false), model.Tally{})
+	if check.RunsHarmed > 0 || check.Stops() && e.Incident.unavoidable == "" {
+		e.price(e.Subject, &check.Tally)
+		e.lossTopics = check.Topics
+		check.Fix, check.Utmost = e.advise(check.Tally, runs)
 	}
 	return check, e.err
 }
 
-func (e *IncidentSearch) run(s *model.Setup, seed model.Seed) (result model.Result) {
+// advise looks for a fix that ends the loss and keeps the cluster up, and failing that for one that only ends the loss.
+func (e *IncidentSearch) advise(t model.Tally, runs []judged) (fix, utmost *model.Fix) {
+	const mostFailingSeeds = 8
+	remedies := e.Subject.remedies()
+	for _, e.stayUp = range []bool{true, false} {
+		if e.stayUp && e.Incident.unavoidable != "" || !e.stayUp && t.RunsHarmed == 0 {
+			continue
+		}
+		e.failingSeeds = nil
+		for i := range runs {
+			if runs[i].Verdict.Sound() && e.fails(runs[i]) && len(e.failingSeeds) < mostFailingSeeds {
+				e.failingSeeds = append(e.failingSeeds, runs[i].Seed)
+			}
+		}
+		if fix = e.findFix(remedies); fix != nil {
+			return fix, nil
+		}
+	}
+	e.noFix, remedies = true, safest(remedies)
+	if s := e.Subject.with(remedies); s != nil && len(remedies) > 0 {
+		return nil, e.fix(remedies, s, e.sum(s, e.FirstSeed, e.runAll(s, e.FirstSeed, false)), model.Tally{})
+	}
+	return nil, &model.Fix{Changes: []model.Change{}, Same: t}
+}
+
+func (e *IncidentSearch) simulate(s *model.Setup, seed model.Seed) (result model.Result) {
 	if e.runs++; e.err == nil {
 		result, e.err = e.Simulate(s, seed)
 	}
 	return result
 }
 
-// losses counts the records that a run lost, skipped, expired or left unavailable, and the
-// committed offsets that it forgot. It also returns the topics of those records.
-func (e *IncidentSearch) losses(r model.Result) (records, commits int64, topics []string) {
-	for _, a := range r.Anomalies {
-		switch topic, _, _ := strings.Cut(a.Partition, "/"); a.Kind {
-		case model.AnomalyLostWrite, model.AnomalySkipped, model.AnomalyExpired, model.AnomalyUnavailable:
-			topics = append(topics, topic)
-		case model.AnomalyForgottenCommit:
-			if e.Incident.Name == offsetsDiskLoss {
-				commits += a.Count
-			}
-		}
+func (e *IncidentSearch) run(s *Subject, seed model.Seed) judged {
+	setup, err := s.Run(e.Incident, seed)
+	e.err = cmp.Or(e.err, err)
+	return e.Incident.judge(e.simulate(setup, seed))
+}
+
+func (e *IncidentSearch) fails(r judged) bool {
+	return r.harmed() || e.stayUp && r.stopped() || !r.Verdict.Sound()
+}
+
+// seedsOf is the search's number of seeds, or more if it takes more to lose each rack once.
+func (e *IncidentSearch) seedsOf(s *Subject) int {
+	if s.rackOf(e.Incident, 0) != "" {
+		return max(e.Seeds, s.turns(e.Incident))
 	}
-	return r.Counts.Lost + r.Counts.Skipped + r.Counts.Expired + r.Counts.Unavailable, commits, topics
+	return e.Seeds
 }
 
-func (e *IncidentSearch) fails(r model.Result) bool {
-	records, commits, _ := e.losses(r)
-	return records+commits > 0 || !r.Verdict.Sound()
-}
-
-// tally runs the search's number of seeds, or with untilFailure up to the first that fails.
-func (e *IncidentSearch) tally(s *Subject, first model.Seed, untilFailure bool) model.Tally {
-	const mostFailingSeeds = 8
-	t := model.Tally{FirstSeed: first, Row: model.Row{Settings: map[string]string{"profile": e.Incident.Name}, Conditions: s.setup.Conditions()}}
-	t.Conditions.Profile, t.Conditions.Incident = e.Incident.profile, model.Micros(incidentLength.Microseconds())
-	var worst model.WorstRun
-	var worstLoss int64
-	for i := 0; i < e.Seeds && e.err == nil; i++ {
-		seed := first + model.Seed(i)
-		r := e.run(s.Run(e.Incident, seed), seed)
-		records, commits, topics := e.losses(r)
-		t.Add(r)
-		t.RunsHarmed, t.ForgottenCommits = t.RunsHarmed+min(records+commits, 1), t.ForgottenCommits+commits
-		t.Topics = slices.Compact(slices.Sorted(slices.Values(append(t.Topics, topics...))))
-		this := model.WorstRun{Seed: seed, Verdict: r.Verdict, Lost: r.Counts.Lost}
-		if i == 0 || cmp.Or(this.Compare(worst), cmp.Compare(records+commits, worstLoss)) > 0 {
-			worst, worstLoss = this, records+commits
-		}
-		if untilFailure && e.fails(r) {
-			e.failingSeeds = slices.Insert(e.failingSeeds, 0, seed)
+// runAll runs consecutive seeds, or with untilFailure up to the first that fails.
+func (e *IncidentSearch) runAll(s *Subject, first model.Seed, untilFailure bool) (runs []judged) {
+	for i := 0; i < e.seedsOf(s) && e.err == nil; i++ {
+		r := e.run(s, first+model.Seed(i))
+		r.Anomalies, r.Failures = nil, nil // a check may have many seeds
+		if runs = append(runs, r); untilFailure && e.fails(r) {
+			e.failingSeeds = slices.Insert(e.failingSeeds, 0, r.Seed)
 			break
 		}
-		if records+commits > 0 && len(e.failingSeeds) < mostFailingSeeds {
-			e.failingSeeds = append(e.failingSeeds, seed)
-		}
 	}
-	t.Worst = worst
-	return t
+	return runs
 }
 
 // refuted reports whether s fails on one of the first n failing seeds.
 func (e *IncidentSearch) refuted(s *Subject, n int) bool {
 	for i, seed := range e.failingSeeds[:n] {
-		if e.fails(e.run(s.Run(e.Incident, seed), seed)) {
+		if e.fails(e.run(s, seed)) {
 			e.failingSeeds = slices.Insert(slices.Delete(e.failingSeeds, i, i+1), 0, seed)
 			return true
 		}
@@ -120,18 +130,23 @@ func (e *IncidentSearch) refuted(s *Subject, n int) bool {
 	return false
 }
 
-// findFix tries sets of remedies, fewest first. It gives up once a seed loses something with every remedy at once.
+// findFix tries sets of remedies, fewest first. It gives up once a seed fails with every remedy at once.
 func (e *IncidentSearch) findFix(remedies []remedy) *model.Fix {
 	const fewestRuns, runsPerSeed, unpruned = 100, 6, 2
-	utmost, budget := e.Subject.with(remedies), e.runs+max(fewestRuns, runsPerSeed*e.Seeds)
+	utmost, budget := e.Subject.with(safest(remedies)), e.runs+max(fewestRuns, runsPerSeed*e.Seeds)
 	if len(remedies) == 0 || utmost != nil && e.refuted(utmost, len(e.failingSeeds)) {
 		return nil
 	}
-	needed := e.needed(remedies)
+	needed, whole := e.needed(remedies), uint(0)
+	for i, r := range remedies {
+		if !r.weakens {
+			whole |= 1 << i
+		}
+	}
 	for _, set := range subsets(remedies) {
 		// Past the budget only the whole set is tried, and dropUnneeded then makes it smaller.
 		size, known := bits.OnesCount(set), len(e.failingSeeds)
-		if e.err != nil || size > unpruned && set&needed != needed || e.runs > budget && size < len(remedies) {
+		if e.err != nil || size > unpruned && set&needed != needed && set&^whole == 0 || e.runs > budget && set != whole {
 			continue
 		}
 		if fix := e.prove(pick(remedies, set)); fix != nil {
@@ -151,20 +166,20 @@ func (e *IncidentSearch) prove(remedies []remedy) *model.Fix {
 	if candidate == nil || e.refuted(candidate, len(e.failingSeeds)) {
 		return nil
 	}
-	same := e.tally(candidate, e.FirstSeed, true)
-	if !passed(same) {
+	runs := e.runAll(candidate, e.FirstSeed, true)
+	if e.err != nil || slices.ContainsFunc(runs, e.fails) {
 		return nil
 	}
-	e.proofs++
-	fresh := e.tally(candidate, e.FirstSeed+model.Seed(e.proofs)*model.Seed(e.Seeds), true)
-	if !passed(fresh) {
+	e.used = max(e.used, model.Seed(len(runs)))
+	same, first := e.sum(candidate, e.FirstSeed, runs), e.FirstSeed+e.used
+	e.used += model.Seed(len(runs))
+	if runs = e.runAll(candidate, first, true); e.err != nil || slices.ContainsFunc(runs, e.fails) {
 		return nil
 	}
+	fresh := e.sum(candidate, first, runs)
 	e.chosen = remedies // a later proof is always of a smaller fix, which replaces this one
 	return e.fix(remedies, candidate, same, fresh)
 }
-
-func passed(t model.Tally) bool { return t.RunsHarmed == 0 && t.Sound() }
 
 // dropUnneeded drops each remedy that a fix can do without, the most costly first, and then each topic.
 func (e *IncidentSearch) dropUnneeded(remedies []remedy, fix *model.Fix) *model.Fix {
@@ -180,7 +195,7 @@ func (e *IncidentSearch) dropUnneeded(remedies []remedy, fix *model.Fix) *model.
 	return fix
 }
 
-// narrow leaves alone the topics that lost nothing.
+// narrow leaves alone the topics that lost nothing. Its result is proved anew, so a topic that stops keeps its change.
 func (e *IncidentSearch) narrow(remedies []remedy) (narrower []remedy, differs bool) {
 	for _, r := range remedies {
 		steps := slices.DeleteFunc(slices.Clone(r.steps), func(st step) bool {
@@ -198,7 +213,7 @@ func (e *IncidentSearch) narrow(remedies []remedy) (narrower []remedy, differs b
 // search, since one remedy can call for another: more replicas make acks=1 lose records.
 func (e *IncidentSearch) needed(remedies []remedy) (set uint) {
 	for i := range remedies {
-		others := e.Subject.with(slices.Delete(slices.Clone(remedies), i, i+1))
+		others := e.Subject.with(safest(slices.Delete(slices.Clone(remedies), i, i+1)))
 		if others != nil && e.refuted(others, min(len(e.failingSeeds), 2)) {
 			set |= 1 << i
 		}
@@ -242,7 +257,7 @@ func (e *IncidentSearch) fix(remedies []remedy, s *Subject, same, fresh model.Ta
 
 // price adds a run without faults, whose latency is that of the settings alone.
 func (e *IncidentSearch) price(s *Subject, t *model.Tally) {
-	if r := e.run(s.setup, e.FirstSeed); r.Verdict.Sound() {
+	if r := e.simulate(s.setup, e.FirstSeed); r.Verdict.Sound() {
 		t.FaultFree = &r.Metrics
 	}
 }

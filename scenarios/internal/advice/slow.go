@@ -22,7 +22,7 @@ func (s *Subject) slowScenario(in Incident, seed model.Seed) *model.Scenario {
 	// The kill comes late enough for the group to have committed something.
 	kill := (s.setup.Duration/3 + p.start/2).Truncate(time.Millisecond)
 	scenario.Faults, scenario.Seed = p.faults, seed
-	scenario.Faults[0].At, scenario.Faults[0].Target.Index = kill, 1
+	scenario.Faults[0].At, scenario.Faults[0].For, scenario.Faults[0].Target.Index = kill, briefIncident, 1
 
 	processing, records := slowRecord, 1+int(kill/slowRecord)
 	for _, g := range s.setup.Groups { // a poll that returns every record must still end in time
@@ -32,19 +32,11 @@ func (s *Subject) slowScenario(in Incident, seed model.Seed) *model.Scenario {
 		scenario.Groups[i].Members, scenario.Groups[i].Processing = 1, &processing
 	}
 
-	writer := s.bursts(p)[0].producer
+	writer := s.writers(p.topic)[0]
 	last := max(kill-processing/10*9-s.setup.Producers[writer].Config.Linger, 0)
 	own := scenario.Producers[writer]
 	own.Rate, own.Arrivals, own.Partition = 1/slowRecord.Seconds(), model.Even, &p.partition
 	own.Start, own.Records = last%slowRecord, 1+int(last/slowRecord)
 	scenario.Producers = []model.Producer{own}
 	return scenario
-}
-
-func (s *Subject) slowRun(in Incident, seed model.Seed) *model.Setup {
-	setup, err := s.slowScenario(in, seed).Resolve()
-	if err != nil {
-		panic("advice: a slow application made a valid scenario invalid: " + err.Error())
-	}
-	return setup
 }

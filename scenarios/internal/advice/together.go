@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kafkasim/kafkasim/model"
+	"github.com/kafkasim/kafkasim/scenarios/internal/importer/inventory"
 )
 
 // Together is a deployment with all the fixes that some searches found. Each was proved
@@ -21,7 +22,13 @@ func Join(done []*IncidentSearch) *Together {
 		return nil
 	}
 	t, subject := &Together{}, done[0].Subject
-	for _, r := range subject.remedies() {
+	remedies := subject.remedies()
+	if slices.ContainsFunc(done, func(e *IncidentSearch) bool {
+		return slices.ContainsFunc(e.chosen, func(r remedy) bool { return r.setting == inventory.KeyBrokers })
+	}) {
+		remedies = safest(remedies) // the cluster does not stay small
+	}
+	for _, r := range remedies {
 		r.steps = slices.DeleteFunc(r.steps, func(st step) bool {
 			return !slices.ContainsFunc(done, func(e *IncidentSearch) bool { return takes(e.chosen, st) })
 		})
@@ -45,8 +52,8 @@ func (t *Together) Again(e *IncidentSearch) *IncidentSearch {
 	lacks := func(r remedy) bool {
 		return slices.ContainsFunc(r.steps, func(st step) bool { return !takes(e.chosen, st) })
 	}
-	if e.noFix || !slices.ContainsFunc(t.remedies, lacks) {
+	if e.noFix || !slices.ContainsFunc(t.remedies, lacks) && len(e.chosen) == len(t.remedies) {
 		return nil
 	}
-	return &IncidentSearch{Deployment: e.Deployment, Subject: t.subject, Incident: e.Incident, FirstSeed: e.FirstSeed, Seeds: e.Seeds, Simulate: e.Simulate}
+	return &IncidentSearch{Deployment: e.Deployment, Subject: t.subject, Incident: e.Incident, FirstSeed: e.FirstSeed, Seeds: e.Seeds, Simulate: e.Simulate, Struck: e.Struck}
 }

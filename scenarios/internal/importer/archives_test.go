@@ -130,5 +130,8 @@ func (c archiveCase) outcome(t *testing.T) string {
 	if len(d.NotModelled) > 0 {
 		fmt.Fprintln(&out, "not modelled:", strings.Join(d.NotModelled, ", "))
 	}
+	for _, part := range d.LeftOut {
+		fmt.Fprintln(&out, "left out:", part)
+	}
 	return out.String()
 }

@@ -38,8 +38,10 @@ func (o Options) configFiles() []input.ConfigFile {
 
 // Import reads the files of one deployment. An error is a [*model.InputError].
 func Import(names []string, o Options) (*assemble.Deployment, error) {
-	set, err := input.ParseOverrides(o.Set)
-	if err := errors.Join(err, o.validate()); err != nil {
+	machines, settings := splitSet(o.Set)
+	controllers, disks, badMachines := parseMachines(machines)
+	set, err := input.ParseOverrides(settings)
+	if err := errors.Join(badMachines, err, o.validate()); err != nil {
 		return nil, err
 	}
 	var files []input.ConfigFile
@@ -52,7 +54,7 @@ func Import(names []string, o Options) (*assemble.Deployment, error) {
 	}
 	return readAll(files, inventory.Options{
 		Set: set, Topics: o.Topics, Client: o.Client, Cluster: o.Cluster, SpringProfiles: o.SpringProfiles, Storage: o.Storage, Racks: o.Racks,
-		ReadFile: readDeploymentFile, LookupEnv: o.LookupEnv,
+		Controllers: controllers, Disks: disks, ReadFile: readDeploymentFile, LookupEnv: o.LookupEnv,
 	})
 }
 
@@ -91,7 +93,9 @@ func (o Options) Args(files []string) []string {
 	for _, file := range o.configFiles() {
 		add(file.Flag(), file.Name)
 	}
-	set, _ := input.ParseOverrides(o.Set) // Import has checked them
+	machines, settings := splitSet(o.Set)
+	set, _ := input.ParseOverrides(settings) // Import has checked them
+	add("--set", machines...)
 	args = append(args, input.AsFlags("--set", set)...)
 	add("--topic", o.Topics...)
 	add("--client", string(o.Client))

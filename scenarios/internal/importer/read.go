@@ -45,6 +45,9 @@ func readAll(files []input.ConfigFile, opts inventory.Options) (*assemble.Deploy
 	if err != nil {
 		return nil, err
 	}
+	if len(r.compose) > 0 {
+		r.Cluster = "" // it named a service, and has done its work
+	}
 	if err := strimzi.Read(r.Inventory, r.resources); err != nil {
 		return nil, err
 	}
@@ -120,6 +123,7 @@ func (r *reader) readYAML(name, text string) (string, error) {
 	}
 	if resources := strimzi.Resources(documents); len(resources) > 0 {
 		r.resources = append(r.resources, resources...)
+		strimzi.ListOthers(r.Inventory, documents)
 		return "Strimzi", nil
 	}
 	if len(documents) == 1 && len(documents[0].Get("services").Map()) > 0 && !documents[0].At("spring").Present() {

@@ -107,7 +107,7 @@ func (a *assembler) chooseRelease() error {
 	mode, modeFrom := model.MetadataMode(""), model.Source{}
 	if e := a.setting("process.roles"); e != nil {
 		mode, modeFrom = model.KRaft, e.From
-	} else if e := a.setting("zookeeper.connect"); e != nil {
+	} else if e := a.setting(inventory.ZooKeeperConnect); e != nil {
 		mode, modeFrom = model.ZooKeeper, e.From
 	} else if a.ZooKeeper != nil {
 		mode, modeFrom = model.ZooKeeper, *a.ZooKeeper
@@ -121,7 +121,7 @@ func (a *assembler) chooseRelease() error {
 	a.scenario.Kafka, a.scenario.Cluster.Metadata = version.Value, mode
 	a.release, _ = conf.Release(version.Value) // version has checked it
 	a.shape("", "kafka", version.Value, version.From)
-	if mode == model.KRaft && !a.table(model.RoleBroker, "").Ignores("process.roles") || mode == model.ZooKeeper && !a.table(model.RoleBroker, "").Ignores("zookeeper.connect") {
+	if mode == model.KRaft && !a.table(model.RoleBroker, "").Ignores("process.roles") || mode == model.ZooKeeper && !a.table(model.RoleBroker, "").Ignores(inventory.ZooKeeperConnect) {
 		a.Warnf(modeFrom, "Kafka %s has no %s mode, and is simulated with the other", a.release, mode)
 		a.scenario.Cluster.Metadata = ""
 	} else if mode != "" {
@@ -243,6 +243,11 @@ func (a *assembler) countBrokers() error {
 			}
 		}
 	}
+	if voters, _ := a.voterIDs(); a.combinedByExample() {
+		for _, id := range voters {
+			ids[id] = true
+		}
+	}
 	delete(ids, "")
 	if a.brokers = a.flagged(inventory.KeyBrokers, a.brokers); a.brokers.N > 0 {
 		return nil
@@ -261,8 +266,8 @@ func (a *assembler) countBrokers() error {
 	return nil
 }
 
-// fitInternalTopics lets described internal topics speak for themselves, and lowers a
-// replication factor that the cluster is too small for.
+// fitInternalTopics lets described internal topics speak for themselves. It writes out the defaults that a
+// scenario would lower to fit a small cluster, since Kafka does not lower them.
 func (a *assembler) fitInternalTopics(brokers int) {
 	c := a.configs[cluster]
 	for _, internal := range [][2]string{{"__consumer_offsets", inventory.OffsetsReplicas}, {"__transaction_state", inventory.TransactionsReplicas}} {
@@ -273,13 +278,20 @@ func (a *assembler) fitInternalTopics(brokers int) {
 	if t := a.TopicsByName["__consumer_offsets"]; t != nil && t.Replicas.N > 0 {
 		a.out.offsets, c = t, append(c, a.offsetsSettings(t, c)...)
 	}
-	for _, name := range []string{inventory.OffsetsReplicas, inventory.TransactionsReplicas, defaultReplicas} {
-		e := c.Find(name)
-		if n, _ := strconv.Atoi(c.Text(name)); n > brokers {
+	if e := c.Find(defaultReplicas); e != nil {
+		if n, _ := strconv.Atoi(e.Value); n > brokers {
 			if n > a.brokers.N {
-				a.Warnf(e.From, "%s is %d, and Kafka cannot create such a topic with only %d of its brokers; it is simulated as %[3]d", name, n, brokers)
+				a.Warnf(e.From, "%s is %d, and Kafka cannot create such a topic with only %d of its brokers; it is simulated as %[3]d", e.Name, n, brokers)
 			}
 			e.Value, e.From.Note = strconv.Itoa(brokers), "lowered to the number of brokers"
+		}
+	}
+	// The release that brought transactions is also the first that refuses to create an internal topic with too few replicas (KIP-115).
+	if a.table(model.RoleBroker, "").Models(inventory.TransactionsReplicas) && brokers < usualBrokers {
+		for _, name := range []string{inventory.OffsetsReplicas, inventory.TransactionsReplicas, inventory.TransactionsMinISR} {
+			if n := a.brokerValue(name).N; c.Find(name) == nil && a.flag(name) == "" && n > brokers {
+				c = append(c, inventory.Entry{Name: name, Value: strconv.Itoa(n), From: model.Source{Note: a.defaultOf("")}})
+			}
 		}
 	}
 	a.configs[cluster], a.scenario.Cluster.Config = c, c.Settings()

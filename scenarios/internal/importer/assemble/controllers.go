@@ -12,6 +12,8 @@ import (
 var controllerSettings = []string{
 	unclean, "unclean.leader.election.interval.ms", "broker.session.timeout.ms",
 	"auto.leader.rebalance.enable", "leader.imbalance.check.interval.seconds", defaultReplicas, "num.partitions",
+	"controller.quorum.fetch.timeout.ms", "controller.quorum.election.timeout.ms", "controller.quorum.election.backoff.max.ms",
+	"controller.quorum.request.timeout.ms", "controller.quorum.retry.backoff.ms", "metadata.max.idle.interval.ms",
 }
 
 // readControllers settles which settings are read from nodes that are only controllers.

@@ -1,7 +1,10 @@
 package assemble
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/scenarios/internal/importer/inventory"
@@ -10,7 +13,11 @@ import (
 // Deployment is a [model.Deployment] that can say how to change its files.
 type Deployment struct {
 	model.Deployment
+	// AssumedPlaces repeats the assumptions about the voters and the racks.
+	AssumedPlaces []string
+
 	brokers []*inventory.Node
+	voters  []*server // in the order of the scenario's
 	topics  map[string]*inventory.Topic
 	clients map[string]*inventory.Client // by their owner in the scenario
 	// controllers is the nodes that are no brokers, and ofControllers the settings that are read from them.
@@ -48,6 +55,9 @@ func (d *Deployment) brokerEdits(key, value string) []model.Edit {
 	if key == inventory.OffsetsReplicas && d.offsets != nil {
 		return d.topicEdits(d.offsets, inventory.KeyReplicas, value)
 	}
+	if key == inventory.KeyPlacement && slices.ContainsFunc(d.brokers, func(n *inventory.Node) bool { return n.Config.Text(brokerRack) != "" }) {
+		return []model.Edit{{Where: "the topics", Text: "# give each partition replicas in different racks in plan.json\n" + inventory.Reassign}}
+	}
 	var edits []model.Edit
 	var places [][]string
 	nodes := d.brokers
@@ -70,6 +80,49 @@ func (d *Deployment) brokerEdits(key, value string) []model.Edit {
 	}
 	if d.offsets != nil && d.offsets.Config.Find(key) != nil {
 		edits = append(edits, d.topicEdits(d.offsets, key, value)...)
+	}
+	return edits
+}
+
+// VoterEdits says how to put the voters in some racks, which are empty in a cluster without any.
+// The first racks are for the voters that the deployment has, and the others for new ones.
+func (d *Deployment) VoterEdits(racks []string) (edits []model.Edit) {
+	noun := "controller"
+	if d.Scenario.Cluster.Metadata == model.ZooKeeper {
+		noun = "ZooKeeper server"
+	}
+	var targets, steps []string
+	arrive, leave := map[string]int{}, map[*inventory.Node]int{}
+	for i, rack := range racks {
+		switch {
+		case i >= len(d.voters) && rack == "":
+			steps = append(steps, "# add a "+noun+" on a machine of its own")
+		case i >= len(d.voters):
+			steps = append(steps, "# add a "+noun+" in "+rack)
+		case d.voters[i].rack != rack:
+			steps = append(steps, fmt.Sprintf("# move a %s from %s to %s", noun, d.voters[i].rack, rack))
+			leave[d.voters[i].node]++
+		default:
+			continue
+		}
+		if arrive[rack]++; arrive[rack] == 1 {
+			targets = append(targets, rack)
+		}
+	}
+	// A smaller pool loses a pod of the right zone only if all its pods are in that zone.
+	pool, exact := d.voters[0].node.Home.(inventory.PoolHome)
+	for _, v := range d.voters {
+		own, isPool := v.node.Home.(inventory.PoolHome)
+		if n := leave[v.node]; n > 0 && isPool && len(v.node.Placement.Zones) == 1 {
+			edits, leave[v.node] = append(edits, own.Resize(strconv.Itoa(v.node.Count-n))), 0
+		}
+		exact = exact && leave[v.node] == 0
+	}
+	if !exact {
+		return []model.Edit{{File: d.voters[0].node.From.File, Where: "the " + noun + "s", Text: strings.Join(steps, "\n")}}
+	}
+	for _, rack := range targets {
+		edits = append(edits, pool.AddControllers(strconv.Itoa(arrive[rack]), rack))
 	}
 	return edits
 }

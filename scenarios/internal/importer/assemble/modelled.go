@@ -55,6 +55,10 @@ func normalized(e inventory.Entry) string {
 		if e.Value != "" && (e.Private || !inventory.ValidName(e.Value)) {
 			return "transactions"
 		}
+	case metadataLogDir:
+		if e.Value != "" { // only its presence counts, and a path may be private
+			return "/metadata"
+		}
 	case "partitioner.class":
 		if !className.MatchString(e.Value) || e.Private && !strings.HasPrefix(e.Value, "org.apache.kafka.") {
 			return "custom"
@@ -70,7 +74,10 @@ func normalized(e inventory.Entry) string {
 }
 
 // readByImport is the names that shape the scenario, though they are no settings of the model.
-var readByImport = []string{"process.roles", "node.id", "broker.id", "broker.rack", "group.id", "create.topics"}
+var readByImport = []string{
+	"process.roles", "node.id", "broker.id", brokerRack, "group.id", "create.topics", "log.dirs", "log.dir",
+	inventory.QuorumVoters, inventory.QuorumBootstrap, inventory.ZooKeeperConnect,
+}
 
 func (a *assembler) noteUnmodelled(e inventory.Entry, table conf.Table) {
 	read := slices.Contains(readByImport, e.Name) && (table.Ignores(e.Name) || e.Name == "create.topics")

@@ -53,12 +53,6 @@ func (a *assembler) kindOf(t *inventory.Topic) kind {
 
 // compare puts the kind that is likelier to lose records first.
 func (k kind) compare(other kind) int {
-	rank := func(weak bool) int {
-		if weak {
-			return 0
-		}
-		return 1
-	}
 	return cmp.Or(cmp.Compare(min(k.racks, 2), min(other.racks, 2)), cmp.Compare(k.minISR, other.minISR), cmp.Compare(rank(k.unclean), rank(other.unclean)),
 		cmp.Compare(k.replicas, other.replicas), cmp.Compare(other.flushMessages, k.flushMessages), cmp.Compare(rank(!k.compact), rank(!other.compact)))
 }
@@ -133,33 +127,62 @@ func (a *assembler) keepRepresentatives() {
 	}
 }
 
-// reduceBrokers returns how many brokers to simulate.
-func (a *assembler) reduceBrokers() int {
-	if a.brokers.N <= maxBrokers {
-		return a.brokers.N
+// reduceBrokers picks the brokers to simulate. It keeps the combined nodes, the brokers of the kept partitions and
+// one with each number of disks, and then takes from each rack in turn, so that a rack's loss costs a partition what it really would.
+func (a *assembler) reduceBrokers(all []*server) []*server {
+	n, racks, replicas := a.brokers.N, racksBySize(all), 0
+	if n <= maxBrokers && n >= len(all) {
+		return all
 	}
-	n := reducedBrokers
 	for _, t := range a.kept {
-		n = max(n, t.Replicas.N)
+		replicas = max(replicas, t.Replicas.N)
 	}
-	return n
-}
-
-// brokersByRack picks at least n brokers: those that hold the kept partitions, and then one from each rack in turn.
-func (a *assembler) brokersByRack(n int) []*inventory.Node {
-	picked, inRack := map[*inventory.Node]bool{}, map[string]int{}
-	pick := func(b *inventory.Node) { picked[b], inRack[a.rackName(b)] = true, inRack[a.rackName(b)]+1 }
-	for _, b := range a.out.brokers {
-		if slices.ContainsFunc(a.kept, func(t *inventory.Topic) bool { return slices.Contains(slices.Concat(t.Assignment...), b.ID()) }) {
-			pick(b)
-		}
+	if n > maxBrokers {
+		n = min(n, max(reducedBrokers, replicas, a.mostInternalReplicas(), min(len(racks), maxBrokers), countVoters(all)+1))
 	}
-	for turn := 0; len(picked) < n; turn++ {
-		for _, b := range a.out.brokers {
-			if len(picked) < n && !picked[b] && inRack[a.rackName(b)] <= turn {
-				pick(b)
+	picked, inRack, withDisks := map[*server]bool{}, map[string]int{}, map[int]bool{}
+	pick := func(limit int, wanted func(*server) bool) {
+		for _, b := range all {
+			if len(picked) < limit && !picked[b] && wanted(b) {
+				picked[b], withDisks[a.disksOf(b.node).N] = true, true
+				inRack[b.rack]++
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(a.out.brokers), func(b *inventory.Node) bool { return !picked[b] })
+	pick(a.brokers.N, func(b *server) bool { return b.voter || a.knowsRackOfEach() && a.holdsKeptPartition(b) })
+	pick(a.brokers.N, func(b *server) bool { return a.racksUnknownToKafka && b.rack == racks[0] && inRack[b.rack] < replicas })
+	pick(min(a.brokers.N, len(picked)+maxBrokers), func(b *server) bool { return inRack[b.rack] == 0 && len(racks) <= maxBrokers })
+	pick(a.brokers.N, func(b *server) bool { return !withDisks[a.disksOf(b.node).N] })
+	for turn := 0; len(picked) < min(n, len(all)); turn++ {
+		pick(n, func(b *server) bool { return inRack[b.rack] <= turn })
+	}
+	kept := slices.DeleteFunc(slices.Clone(all), func(b *server) bool { return !picked[b] })
+	if len(kept) < a.brokers.N {
+		a.Notef("Reduced %d brokers to %d. A partition meets a fault only on the brokers that hold its replicas.", a.brokers.N, len(kept))
+		a.brokers.From.Note = "reduced from " + strconv.Itoa(a.brokers.N)
+	}
+	if empty := slices.DeleteFunc(racks, func(rack string) bool { return inRack[rack] > 0 }); len(empty) > 0 {
+		a.LeaveOutf("the brokers of %s", inventory.ListSome(empty))
+	}
+	return kept
+}
+
+func (a *assembler) holdsKeptPartition(b *server) bool {
+	return slices.ContainsFunc(a.kept, func(t *inventory.Topic) bool { return slices.Contains(slices.Concat(t.Assignment...), b.id()) })
+}
+
+// mostInternalReplicas returns the most replicas that one of Kafka's internal topics has, of those that can be created.
+func (a *assembler) mostInternalReplicas() (most int) {
+	counts := []int{a.brokerValue(inventory.OffsetsReplicas).N, a.brokerValue(inventory.TransactionsReplicas).N}
+	for _, name := range []string{"__consumer_offsets", "__transaction_state"} {
+		if t := a.TopicsByName[name]; t != nil {
+			counts = append(counts, t.Replicas.N)
+		}
+	}
+	for _, n := range counts {
+		if n <= a.brokers.N {
+			most = max(most, n)
+		}
+	}
+	return most
 }

@@ -1,7 +1,6 @@
 package assemble
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -112,13 +111,20 @@ func (a *assembler) fillShape(t *inventory.Topic) error {
 	return nil
 }
 
+func (a *assembler) assignmentFrom(t *inventory.Topic) model.Source {
+	if a.racksUnknownToKafka {
+		return model.Source{Note: "assumed, since Kafka does not know the zones"}
+	}
+	return t.From
+}
+
 // layOut reduces the deployment if it is large, and places its topics on its brokers.
 func (a *assembler) layOut() error {
 	for _, n := range a.out.brokers {
-		if rack := n.Config.Find("broker.rack"); rack != nil && rack.Problem != nil {
+		if rack := n.Config.Find(brokerRack); rack != nil && rack.Problem != nil {
 			return rack.Problem
 		}
-		a.rackOf[n.ID()] = n.Config.Text("broker.rack")
+		a.rackOf[n.ID()] = n.Config.Text(brokerRack)
 	}
 	for _, t := range a.kept {
 		if err := a.fillShape(t); err != nil {
@@ -126,79 +132,22 @@ func (a *assembler) layOut() error {
 		}
 	}
 	a.reduceTopics()
-	ids := a.placeBrokers()
+	brokers, err := a.placeServers()
+	if err != nil {
+		return err
+	}
 	a.fitInternalTopics(a.scenario.Cluster.Brokers)
 	for _, t := range a.kept {
 		own := model.Topic{Name: t.Name, Partitions: t.Partitions.N, Replicas: t.Replicas.N, Config: t.Config.Settings()}
 		place := owner(model.RoleTopic, t.Name)
 		a.shape(place, "partitions", strconv.Itoa(own.Partitions), t.Partitions.From)
 		a.shape(place, inventory.KeyReplicas, strconv.Itoa(own.Replicas), t.Replicas.From)
-		if own.Assignment = renumber(t.Assignment, ids); own.Assignment != nil {
+		if own.Assignment = a.assign(t, brokers); own.Assignment != nil {
 			own.Partitions, own.Replicas = 0, 0
-			a.shape(place, "assignment", fmt.Sprint(own.Assignment), t.From)
+			a.shape(place, "assignment", fmt.Sprint(own.Assignment), a.assignmentFrom(t))
 		}
 		a.scenario.Topics = append(a.scenario.Topics, own)
 		a.configs[place], a.out.topics[t.Name] = t.Config, t
 	}
 	return nil
-}
-
-// renumber returns an assignment under the scenario's broker ids, or nil if it has other brokers.
-func renumber(assignment [][]string, ids []string) [][]model.BrokerID {
-	var all [][]model.BrokerID
-	for _, replicas := range assignment {
-		var own []model.BrokerID
-		for _, id := range replicas {
-			if own = append(own, model.BrokerID(slices.Index(ids, id)+1)); !slices.Contains(ids, id) {
-				return nil
-			}
-		}
-		all = append(all, own)
-	}
-	return all
-}
-
-// placeBrokers sets the scenario's brokers and racks. Where the files give each broker's rack,
-// it returns their ids in the scenario's order, since it then matters which has a replica.
-func (a *assembler) placeBrokers() (ids []string) {
-	c := &a.scenario.Cluster
-	c.Brokers = a.reduceBrokers()
-	racks, from := a.Racks, model.Source{Note: setByFlag}
-	first := a.setting("broker.rack")
-	switch {
-	case racks > 0:
-	case first != nil && len(a.out.brokers) == a.brokers.N:
-		var brokers []*inventory.Node
-		brokers, from = a.brokersByRack(c.Brokers), first.From
-		for _, n := range brokers {
-			ids, c.Racks = append(ids, n.ID()), append(c.Racks, a.rackName(n))
-		}
-		c.Brokers = len(brokers)
-	case first != nil || a.Zones != nil:
-		racks, from = min(usualBrokers, c.Brokers), model.Source{Note: assumed}
-		a.Assumef("--racks N", "the files use racks and do not list them, so there are %d", racks)
-	default:
-		a.Assumef("--racks N", "no file gives racks, so a rack outage takes one broker")
-	}
-	for i := range min(racks, c.Brokers) {
-		c.Racks = append(c.Racks, "rack-"+strconv.Itoa(i+1))
-	}
-	if c.Brokers < a.brokers.N {
-		a.Notef("Reduced %d brokers to %d. A partition meets a fault only on the brokers that hold its replicas.", a.brokers.N, c.Brokers)
-		a.brokers.From.Note = "reduced from " + strconv.Itoa(a.brokers.N)
-	}
-	a.shape(cluster, inventory.KeyBrokers, strconv.Itoa(c.Brokers), a.brokers.From)
-	if len(c.Racks) > 0 {
-		a.shape(cluster, inventory.KeyRacks, strings.Join(c.Racks, ","), from)
-	}
-	return ids
-}
-
-// rackName returns a broker's rack under a name that a scenario can have.
-func (a *assembler) rackName(n *inventory.Node) string {
-	e := cmp.Or(n.Config.Find("broker.rack"), &inventory.Entry{})
-	if inventory.ValidName(e.Value) && !e.Private {
-		return e.Value
-	}
-	return "rack-" + strconv.Itoa(slices.IndexFunc(a.out.brokers, func(other *inventory.Node) bool { return other.Config.Text("broker.rack") == e.Value })+1)
 }

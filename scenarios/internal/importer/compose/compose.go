@@ -70,6 +70,8 @@ func (h environmentHome) Edit(_ model.Role, key, value string) model.Edit {
 		e.Text = "# copy this service, each time with an id and ports of its own, until there are " + value + " brokers"
 	case key == inventory.KeyRacks:
 		e.Text = "environment:" + assign("broker.rack", "...  # spread the brokers over "+value+" racks")
+	case key == inventory.KeyPlacement:
+		e.Text = "environment:" + assign("broker.rack", "...  # the service's zone")
 	case key == inventory.KeyStorage:
 		e.Text = "environment:" + assign("log.dirs", h.dataDir) + "\nvolumes:\n  - NAME:" + h.dataDir + "  # a named volume for each service"
 	default:
@@ -92,7 +94,11 @@ func Read(in *inventory.Inventory, files []yamldoc.Document) ([]spring.Document,
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range p.enabled(services) {
+	chosen, err := p.oneCluster(p.enabled(services), files[0].File)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range chosen {
 		if err := p.addService(s); err != nil {
 			return nil, err
 		}
@@ -100,6 +106,9 @@ func Read(in *inventory.Inventory, files []yamldoc.Document) ([]spring.Document,
 	if !slices.ContainsFunc(in.Nodes, func(n *inventory.Node) bool { return !n.ControllerOnly }) {
 		return nil, inventory.Errorf(model.Source{File: files[0].File}, "none of its %d services is a Kafka broker; "+
 			"want one with a Kafka image, or with variables such as KAFKA_PROCESS_ROLES=broker", len(services))
+	}
+	if p.otherServices != nil {
+		in.LeaveOutf("the services that are neither Kafka nor ZooKeeper: %s", strings.Join(p.otherServices, ", "))
 	}
 	in.Notef("Each broker is simulated on a machine of its own. If Compose runs them on one, any power loss is a power-outage.")
 	return p.springServices, nil

@@ -24,6 +24,10 @@ type image struct {
 	// sample says that internal topics have one replica unless set, as in the server.properties that Kafka ships.
 	sample  bool
 	release string
+	// standalone says that without any setting the image runs one combined node, from the server.properties that Kafka ships.
+	standalone bool
+	// ownVariables says that the image also takes Debezium's variables, such as NODE_ROLE.
+	ownVariables bool
 }
 
 // fileUse is what an image does with a mounted server.properties.
@@ -39,6 +43,7 @@ const (
 	kafkaDataDir  = "/tmp/kafka-logs" // Kafka's own default
 	plainPrefix   = "KAFKA_"
 	bitnamiPrefix = "KAFKA_CFG_"
+	bothRoles     = "broker,controller"
 	dataVolume    = "/var/lib/kafka/data"
 )
 
@@ -63,7 +68,7 @@ func imageOf(reference string) image {
 	case slices.Contains([]string{"cp-kafka", "cp-server", "cp-enterprise-kafka"}, name):
 		return image{broker: true, prefix: plainPrefix, dataDir: dataVolume, volume: dataVolume, file: fileIgnored, release: confluentRelease(release)}
 	case name == "confluent-local":
-		return image{broker: true, prefix: plainPrefix, dataDir: "/tmp/kraft-combined-logs", volume: dataVolume, file: fileIgnored, sample: true, release: confluentRelease(release)}
+		return image{broker: true, prefix: plainPrefix, dataDir: "/tmp/kraft-combined-logs", volume: dataVolume, file: fileIgnored, sample: true, standalone: true, release: confluentRelease(release)}
 	case name != "kafka" && name != "kafka-native":
 		return image{}
 	case by("bitnami"):
@@ -71,11 +76,13 @@ func imageOf(reference string) image {
 	case by("wurstmeister"):
 		return image{broker: true, prefix: plainPrefix, dataDir: "/kafka/kafka-logs", perHost: true, volume: "/kafka", sample: true, release: release}
 	case by("apache"):
-		return image{broker: true, prefix: plainPrefix, volume: dataVolume, release: release}
+		return image{broker: true, prefix: plainPrefix, volume: dataVolume, standalone: true, release: release}
+	case by("debezium"): // its tag is Debezium's version
+		return image{broker: true, prefix: plainPrefix, dataDir: "/kafka/data", volume: "/kafka/data", sample: true, ownVariables: true}
 	case strings.Contains(tag, "kafka-"):
 		return image{broker: true, release: release}
 	}
-	return image{broker: true} // its tag may be its maker's own version, as Debezium's is
+	return image{broker: true} // its tag may be its maker's own version
 }
 
 // confluentRelease returns the release of Kafka in one of Confluent Platform, or "".

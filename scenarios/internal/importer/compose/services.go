@@ -2,6 +2,7 @@ package compose
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,10 +25,11 @@ var (
 func (p *project) addService(s service) error {
 	reference := p.text(s.get("image"))
 	im, command := imageOf(reference.Value), p.command(s)
-	if strings.Contains(strings.ToLower(reference.Value), "zookeeper") && !slices.ContainsFunc(p.mounts(s), persists) {
-		p.VolatileMetadata = new(s.own().Source())
+	if p.isZooKeeper(s) {
+		return p.addZooKeeper(s)
 	}
 	if im.other {
+		p.otherServices = append(p.otherServices, s.name)
 		return nil
 	}
 	p.createdTopics(command)
@@ -40,7 +42,7 @@ func (p *project) addService(s service) error {
 	} else if err != nil {
 		p.Warnf(s.own().Source(), "service %s is taken not to be a broker: its env_file cannot be read", s.name)
 	}
-	identified := slices.ContainsFunc(variables, identifiesBroker)
+	identified := slices.ContainsFunc(variables, identifiesBroker) || im.ownVariables && len(p.debeziumSettings(variables)) > 0
 	if !im.broker && !identified {
 		p.addSpringService(s, variables)
 		return nil
@@ -53,6 +55,21 @@ func (p *project) addService(s service) error {
 		p.Releases = append(p.Releases, inventory.Entry{Value: im.release, From: reference.From})
 	}
 	return p.addNode(s, im, variables, command)
+}
+
+func (p *project) isZooKeeper(s service) bool {
+	reference, _, _ := strings.Cut(path.Base(strings.ToLower(p.text(s.get("image")).Value)), ":")
+	command := p.command(s).Value
+	return strings.HasSuffix(reference, "zookeeper") || strings.Contains(command, "zookeeper-server-start") && !serverCommand.MatchString(command)
+}
+
+func (p *project) addZooKeeper(s service) error {
+	if !slices.ContainsFunc(p.mounts(s), persists) {
+		p.VolatileMetadata = new(s.own().Source())
+	}
+	count, err := p.copies(s)
+	p.ZooKeepers = append(p.ZooKeepers, &inventory.Node{Name: "service " + s.name, Count: count, ControllerOnly: true, From: s.own().Source(), Placement: p.placement(s)})
+	return err
 }
 
 // identifiesBroker reports whether no client or UI would have a variable.
@@ -68,8 +85,12 @@ func (p *project) addNode(s service, im image, variables []variable, command inv
 	}
 	h.prefix = cmp.Or(h.prefix, plainPrefix)
 	mounts := p.mounts(s)
-	n := &inventory.Node{Count: 1, Home: h, From: s.own().Source()}
-	base, given := p.ownConfig(im, s.get("image").Source()), p.settings(im, variables, h)
+	n := &inventory.Node{Name: "service " + s.name, Home: h, From: s.own().Source(), Placement: p.placement(s)}
+	given := p.settings(im, variables, h)
+	if im.ownVariables {
+		given = append(p.debeziumSettings(variables), given...)
+	}
+	base := p.ownConfig(im, s.get("image").Source(), given)
 	switch file, from := p.mountedFile(mounts); {
 	case file == "":
 	case im.file == fileIgnored && !strings.Contains(command.Value, "server.properties"):
@@ -87,24 +108,55 @@ func (p *project) addNode(s service, im image, variables []variable, command inv
 		}
 	}
 	c := slices.Concat(base, given, overrides(command))
-	if !slices.ContainsFunc(c, func(e inventory.Entry) bool { return e.Home != nil }) && len(p.Static) == 0 {
+	if !slices.ContainsFunc(c, func(e inventory.Entry) bool { return e.Home != nil || e.OfContainer }) && len(p.Static) == 0 {
 		p.Warnf(s.own().Source(), "service %s sets nothing of Kafka's, so it has its image's defaults", s.name)
 	}
 	n.Config, n.ControllerOnly, n.Storage = c, inventory.ControllerOnly(c), p.storage(s, im, c, mounts)
-	return p.addCopies(s, n)
+	var err error
+	if n.Count, err = p.copies(s); err != nil || n.Count == 0 {
+		return err
+	}
+	p.Nodes, p.members = append(p.Nodes, n), append(p.members, newMember(s.name, variables, c, p.fill))
+	return p.listedTopics(n.Config.Find("create.topics"))
 }
 
-func (p *project) addCopies(s service, n *inventory.Node) error {
+// copies returns how many containers run a service.
+func (p *project) copies(s service) (int, error) {
+	count := 1
 	for _, scale := range []yamldoc.Document{s.get("scale"), s.get("deploy", "replicas")} {
-		if scale.Present() {
+		if scale.Present() && count > 0 {
 			copies, err := inventory.ParseCount(scale.Key, p.text(scale).Value, 0, scale.Source())
-			if n.Count = copies.N; err != nil || n.Count == 0 {
-				return err
+			if count = copies.N; err != nil {
+				return 0, err
 			}
 		}
 	}
-	p.Nodes = append(p.Nodes, n)
-	return p.listedTopics(n.Config.Find("create.topics"))
+	return count, nil
+}
+
+// debeziumSettings reads the variables that Debezium's image takes without a prefix. A cluster id makes it run KRaft.
+func (p *project) debeziumSettings(variables []variable) (c inventory.Config) {
+	names := map[string]string{
+		"NODE_ID": "node.id", "BROKER_ID": "broker.id", "NODE_ROLE": "process.roles", "CLUSTER_ID": "process.roles",
+		"ZOOKEEPER_CONNECT": inventory.ZooKeeperConnect, "CREATE_TOPICS": "create.topics",
+	}
+	for _, v := range variables {
+		name := strings.ToUpper(v.Name)
+		if names[name] == "" {
+			continue
+		}
+		e := p.fill(v)
+		e.Name, e.Value, e.OfContainer = names[name], inventory.Unquote(e.Value), true
+		switch {
+		case name == "CLUSTER_ID": // it goes first, so that a role beats it
+			c = slices.Insert(c, 0, inventory.Entry{Name: e.Name, Value: bothRoles, From: e.From})
+			continue
+		case name == "NODE_ROLE" && strings.EqualFold(e.Value, "combined"):
+			e.Value = bothRoles
+		}
+		c = append(c, e)
+	}
+	return c
 }
 
 // settings turns variables into settings, as the image does.
@@ -148,5 +200,7 @@ func (p *project) addSpringService(s service, variables []variable) {
 	}
 	if len(own) > 0 {
 		p.springServices = append(p.springServices, spring.ServiceVariables(s.own().File, s.name, own))
+	} else {
+		p.otherServices = append(p.otherServices, s.name)
 	}
 }

@@ -28,10 +28,12 @@ type variable struct {
 // project is what fills ${NAME} in a Compose file.
 type project struct {
 	*inventory.Inventory
-	baseFiles map[string]yamldoc.Document
-	dotEnv    map[string]variable
-	envFiles  map[string][]variable
-	steps     int // left for the value that is being filled
+	members       []member
+	otherServices []string
+	baseFiles     map[string]yamldoc.Document
+	dotEnv        map[string]variable
+	envFiles      map[string][]variable
+	steps         int // left for the value that is being filled
 
 	springServices []spring.Document
 }

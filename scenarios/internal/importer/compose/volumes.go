@@ -102,8 +102,16 @@ func (p *project) mountedFile(mounts []mount) (string, model.Source) {
 }
 
 // ownConfig returns what the image sets where no file does.
-func (p *project) ownConfig(im image, imageLine model.Source) (c inventory.Config) {
-	if imageLine.Note = "the image's own default"; im.sample && len(p.Static) == 0 {
+func (p *project) ownConfig(im image, imageLine model.Source, given inventory.Config) (c inventory.Config) {
+	if len(p.Static) > 0 {
+		return nil
+	}
+	imageLine.Note = "the image's own default"
+	alone := im.standalone && given.Count(func(name string) bool { return inventory.Known(model.RoleBroker, name) }) == 0
+	if alone {
+		c = append(c, inventory.Entry{Name: "process.roles", Value: bothRoles, From: imageLine})
+	}
+	if im.sample || alone {
 		for _, name := range []string{inventory.OffsetsReplicas, inventory.TransactionsReplicas, inventory.TransactionsMinISR} {
 			c = append(c, inventory.Entry{Name: name, Value: "1", From: imageLine})
 		}

@@ -8,15 +8,24 @@ import (
 
 // The keys of a change that are not Kafka settings.
 const (
-	KeyReplicas = "replicas"
-	KeyBrokers  = "brokers"
-	KeyRacks    = "racks"
-	KeyStorage  = "storage"
+	KeyReplicas    = "replicas"
+	KeyBrokers     = "brokers"
+	KeyRacks       = "racks"
+	KeyStorage     = "storage"
+	KeyControllers = "controllers"
+	KeyDisks       = "disks"
+	KeyPlacement   = "placement" // of replicas in racks
 )
 
 // Home is the place in the user's files where a setting is written. Edit says how to give a key a value there.
 type Home interface {
 	Edit(role model.Role, key, value string) model.Edit
+}
+
+// PoolHome is the home of nodes whose number and zones a file states.
+type PoolHome interface {
+	Resize(count string) model.Edit
+	AddControllers(count, zone string) model.Edit
 }
 
 // Edit changes a setting where its value comes from, or else adds it at the owner's home.
@@ -45,11 +54,16 @@ func (h FileHome) Edit(role model.Role, key, value string) model.Edit {
 		e.Text = "# run " + value + " brokers"
 	case KeyRacks:
 		e.Text = "broker.rack=...  # spread the brokers over " + value + " racks"
+	case KeyPlacement:
+		e.Text = "broker.rack=...  # the broker's zone"
 	case KeyStorage:
 		e.Text = "log.dirs=...  # on a disk that outlives the container"
 	}
 	return e
 }
+
+// Reassign is the command that moves replicas.
+const Reassign = `kafka-reassign-partitions.sh --bootstrap-server "$BOOTSTRAP" --reassignment-json-file plan.json --execute`
 
 // ClusterHome is a topic or the brokers of a running cluster, which commands change.
 type ClusterHome struct{ Topic string }
@@ -59,7 +73,7 @@ func (h ClusterHome) Edit(role model.Role, key, value string) model.Edit {
 	switch {
 	case key == KeyReplicas:
 		return model.Edit{Where: "topic " + h.Topic, Text: "# give each partition " + value + " replicas in plan.json, or create the topic with --replication-factor " + value + "\n" +
-			`kafka-reassign-partitions.sh --bootstrap-server "$BOOTSTRAP" --reassignment-json-file plan.json --execute`}
+			Reassign}
 	case role == model.RoleTopic:
 		return model.Edit{Where: "topic " + h.Topic, Text: alter + "--entity-type topics --entity-name " + h.Topic + " --add-config " + key + "=" + value}
 	case key == "min.insync.replicas" || key == "unclean.leader.election.enable" || key == "log.flush.interval.messages":

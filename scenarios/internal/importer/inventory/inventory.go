@@ -16,6 +16,8 @@ import (
 const (
 	MaxFileSize = 16 << 20
 	MaxSettings = 5000
+	MaxVoters   = 15        // as in a scenario
+	MaxDisks    = 64        // of one broker, as in a scenario
 	maxCount    = 1_000_000 // of brokers, partitions or members, before reduction
 )
 
@@ -28,13 +30,16 @@ type Options struct {
 	SpringProfiles []string
 	Storage        model.Storage
 	Racks          int
+	Controllers    model.Controllers // in place of the files' voters
+	Disks          int
 
 	ReadFile  func(name string) ([]byte, error)
 	LookupEnv func(name string) (string, bool)
 }
 
-// Node is a broker or controller, or several that are alike.
+// Node is a broker, a controller or a ZooKeeper server, or several that are alike.
 type Node struct {
+	Name           string // such as "pool brokers"; empty for a .properties file
 	Count          int
 	ControllerOnly bool
 	Pool           bool // of Strimzi
@@ -42,6 +47,8 @@ type Node struct {
 	Home           Home
 	From           model.Source
 	Storage        model.Storage // empty if the file does not say
+	Disks          Number        // its volumes, where log.dirs does not say
+	Placement      Placement
 }
 
 // ID returns the node's id as its files write it, or "".
@@ -92,12 +99,13 @@ type Inventory struct {
 	Report model.Deployment
 	said   map[string]bool
 
-	Nodes     []*Node // of a Compose project or a Strimzi cluster, which lists them all
-	Static    []*Node // from .properties files
-	Dynamic   map[string]Config
-	Releases  []Entry
-	ZooKeeper *model.Source
-	Zones     *model.Source // says that brokers are spread over zones, and not over how many
+	Nodes      []*Node // of a Compose project or a Strimzi cluster, which lists them all
+	Static     []*Node // from .properties files
+	Dynamic    map[string]Config
+	Releases   []Entry
+	ZooKeeper  *model.Source
+	ZooKeepers []*Node
+	RackAware  *model.Source // says that each broker's rack is its zone, and not which zones there are
 	// VolatileMetadata is a ZooKeeper or a controller without a persistent volume.
 	VolatileMetadata *model.Source
 	TopicsByName     map[string]*Topic

@@ -48,6 +48,13 @@ func (in *Inventory) NotModelled(name string) {
 	}
 }
 
+// LeaveOutf reports a part of the files, other than a setting, that has no effect on the scenario.
+func (in *Inventory) LeaveOutf(format string, args ...any) {
+	if part := fmt.Sprintf(format, args...); in.FirstTime("left out " + part) {
+		in.Report.LeftOut = append(in.Report.LeftOut, part)
+	}
+}
+
 // Errorf returns the error for a mistake at a line of the files.
 func Errorf(from model.Source, format string, args ...any) error {
 	return &model.InputError{File: from.File, Line: from.Line, Message: fmt.Sprintf(format, args...)}

@@ -47,34 +47,6 @@ func Resources(documents []yamldoc.Document) []Resource {
 	return found
 }
 
-// home is a resource. That of brokers also knows the one that has their number and storage.
-type home struct {
-	Resource
-	pool Resource
-}
-
-func (h home) Edit(role model.Role, key, value string) model.Edit {
-	in, path := h.Resource, []string{"config", key}
-	switch key {
-	case inventory.KeyReplicas:
-		path = []string{"replicas"}
-	case inventory.KeyBrokers:
-		in, path = h.pool, []string{"replicas"}
-	case inventory.KeyStorage:
-		in, path, value = h.pool, []string{"storage"}, "{type: persistent-claim, size: 100Gi}"
-	case inventory.KeyRacks:
-		path, value = []string{"rack", "topologyKey"}, "topology.kubernetes.io/zone  # with nodes in "+value+" zones"
-	}
-	if in.kind == "" {
-		return inventory.FileHome{}.Edit(role, key, value)
-	}
-	if in.kind == kindKafka {
-		path = append([]string{"kafka"}, path...)
-	}
-	path = append([]string{"spec"}, path...)
-	return model.Edit{File: in.File, Line: in.At(path...).Source().Line, Where: in.kind + " " + in.name, Text: inventory.NestedYAML(path, value)}
-}
-
 // Read adds the nodes and topics of the one cluster that the resources describe.
 func Read(in *inventory.Inventory, resources []Resource) error {
 	resources, err := oneCluster(in, resources)
@@ -92,8 +64,10 @@ func Read(in *inventory.Inventory, resources []Resource) error {
 		switch r.kind {
 		case kindKafka:
 			kafka = r
+			listUnread(in, r)
 		case kindPool:
 			pools = append(pools, r)
+			listUnread(in, r)
 		default:
 			if err := addTopic(in, r); err != nil {
 				return err
@@ -118,6 +92,11 @@ func oneCluster(in *inventory.Inventory, resources []Resource) ([]Resource, erro
 		return nil, inventory.Errorf(model.Source{}, "--cluster is %q; want a Strimzi cluster of the files: %s", in.Cluster, cmp.Or(inventory.ListSome(names), "they have none"))
 	case in.Cluster == "" && len(names) > 1:
 		return nil, inventory.Errorf(model.Source{File: resources[0].File}, "the resources belong to several clusters (%s); want --cluster NAME", inventory.ListSome(names))
+	}
+	for _, name := range names {
+		if in.Cluster != "" && name != in.Cluster {
+			in.LeaveOutf("the resources of cluster %s", name)
+		}
 	}
 	return slices.DeleteFunc(resources, func(r Resource) bool { return in.Cluster != "" && r.cluster != "" && r.cluster != in.Cluster }), nil
 }
@@ -190,19 +169,22 @@ func addCluster(in *inventory.Inventory, kafka Resource, pools []Resource) error
 		in.Releases = append(in.Releases, inventory.Entry{Value: version.String(), From: version.Source()})
 	}
 	if zooKeeper := kafka.At("spec", "zookeeper"); zooKeeper.Present() && !strings.EqualFold(kafka.Get("metadata", "annotations", "strimzi.io/kraft").String(), "enabled") {
-		in.ZooKeeper = new(zooKeeper.Source())
+		if err := addZooKeeper(in, zooKeeper, scheduler{rackLabel: rackLabel(kafka)}); err != nil {
+			return err
+		}
 	}
-	if rack := spec.At("rack"); rack.Present() {
-		in.Zones = new(rack.Source())
+	if rack := spec.At("rack"); rack.Present() && !strings.EqualFold(rack.Get("topologyKey").String(), hostLabel) {
+		in.RackAware = new(rack.Source())
 	}
+	zones := scheduler{rackLabel(kafka), len(pools)}
 	if len(pools) == 0 && spec.At("replicas").Present() {
-		return addNodes(in, spec, c, home{kafka, kafka})
+		return addNodes(in, spec, c, home{kafka, kafka}, zones)
 	}
 	if len(pools) == 0 && kafka.kind != "" { // its pools are in a file that was not given
 		in.Static = append(in.Static, &inventory.Node{Count: 1, Config: c, Home: home{Resource: kafka}, From: kafka.Source()})
 	}
 	for _, pool := range pools {
-		if err := addNodes(in, pool.At("spec"), c, home{kafka, pool}); err != nil {
+		if err := addNodes(in, pool.At("spec"), c, home{kafka, pool}, zones); err != nil {
 			return err
 		}
 	}
@@ -212,27 +194,64 @@ func addCluster(in *inventory.Inventory, kafka Resource, pools []Resource) error
 	return nil
 }
 
-func addNodes(in *inventory.Inventory, spec yamldoc.Document, c inventory.Config, h home) error {
+// rackLabel returns the label of Kubernetes nodes that names a broker's rack, unless each host is a rack of its own.
+func rackLabel(kafka Resource) string {
+	if label := kafka.Get("spec", "kafka", "rack", "topologyKey").String(); !strings.EqualFold(label, hostLabel) {
+		return label
+	}
+	return ""
+}
+
+func addZooKeeper(in *inventory.Inventory, spec yamldoc.Document, zones scheduler) error {
+	in.ZooKeeper = new(spec.Source())
+	replicas, err := optionalCount(spec.At("replicas"), 1)
+	in.ZooKeepers = append(in.ZooKeepers, &inventory.Node{
+		Name: "the ZooKeeper servers", Count: replicas.N, ControllerOnly: true, From: replicas.From, Placement: zones.placement(spec.At("template", "pod")),
+	})
+	if storageOf(spec.At("storage")) == model.StoragePod {
+		in.VolatileMetadata = new(spec.At("storage").Source())
+	}
+	return err
+}
+
+func addNodes(in *inventory.Inventory, spec yamldoc.Document, c inventory.Config, h home, zones scheduler) error {
 	replicas, err := inventory.ParseCount("replicas", spec.Get("replicas").String(), 0, cmp.Or(spec.At("replicas"), spec).Source())
 	if err != nil || replicas.N == 0 {
 		return err
 	}
-	n := &inventory.Node{Count: replicas.N, ControllerOnly: h.pool.kind == kindPool, Pool: h.pool.kind == kindPool, Config: c, Home: h, From: replicas.From}
+	n := &inventory.Node{Name: "the brokers", Count: replicas.N, Pool: h.pool.kind == kindPool, Config: c, Home: h, From: replicas.From}
+	var roles []string
 	for _, role := range spec.Get("roles").List() {
 		if !inventory.ProcessRoles.MatchString(role.String()) {
 			return inventory.Errorf(spec.With(role).Source(), "a role is not valid; want broker or controller")
 		}
-		n.ControllerOnly = n.ControllerOnly && !strings.EqualFold(role.String(), "broker")
+		roles = append(roles, inventory.Items(strings.ToLower(role.String()))...)
 	}
-	storage := spec.At("storage")
+	if n.Pool {
+		n.Name, n.ControllerOnly = "the pods of pool "+h.pool.name, !slices.Contains(roles, "broker")
+	}
+	if slices.Contains(roles, "broker") && slices.Contains(roles, "controller") {
+		n.Config = append(slices.Clone(c), inventory.Entry{Name: "process.roles", Value: "broker,controller", From: spec.At("roles").Source()})
+	}
+	storage, pod := spec.At("storage"), spec.At("template", "pod")
+	n.Storage, n.Disks = storageOf(storage), inventory.Number{N: max(len(storage.Get("volumes").List()), 1), From: storage.At("volumes").Source()}
+	if !pod.Present() { // a pool inherits the template that it does not replace
+		pod = h.At("spec", "kafka", "template", "pod")
+	}
+	n.Placement = zones.placement(pod)
+	in.Nodes = append(in.Nodes, n)
+	return nil
+}
+
+// storageOf returns the life of the shortest-lived volume, or "".
+func storageOf(storage yamldoc.Document) (life model.Storage) {
 	for _, volume := range append(slices.Clone(storage.Get("volumes").List()), storage.Tree) {
 		switch strings.ToLower(volume.Get("type").String()) {
 		case "ephemeral":
-			n.Storage = model.StoragePod
+			life = model.StoragePod
 		case "persistent-claim":
-			n.Storage = cmp.Or(n.Storage, model.StoragePersistent)
+			life = cmp.Or(life, model.StoragePersistent)
 		}
 	}
-	in.Nodes = append(in.Nodes, n)
-	return nil
+	return life
 }

@@ -1,0 +1,126 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// This file has the sentences that sum a check up. None of them says that nothing was lost
+// in an incident without also saying that writes or reads stopped in it, if they did.
+
+type incidentTest func(*model.IncidentCheck) bool
+
+func incidentsWhere(c *model.Checkup, holds incidentTest) (names []string) {
+	for i := range c.Rows {
+		if holds(&c.Rows[i]) {
+			names = append(names, c.Rows[i].Incident)
+		}
+	}
+	return names
+}
+
+// naming puts the incidents of which something holds into a sentence, or returns "" if there are none.
+func naming(c *model.Checkup, sentence string, holds incidentTest) string {
+	names := incidentsWhere(c, holds)
+	return when(names != nil, fmt.Sprintf(sentence, strings.Join(names, ", ")))
+}
+
+// stops says in which of some incidents writes stop, and in which only reads do.
+func stops(c *model.Checkup, among incidentTest) string {
+	return join(" ",
+		naming(c, "Writes stop in %s.", func(r *model.IncidentCheck) bool { return among(r) && r.Writes == model.ServiceStops }),
+		naming(c, "Reads stop in %s.", func(r *model.IncidentCheck) bool { return among(r) && r.Stops() && r.Writes != model.ServiceStops }))
+}
+
+// unavoidableLoss reports whether an incident loses records whatever the deployment.
+func unavoidableLoss(r *model.IncidentCheck) bool {
+	return r.RunsHarmed > 0 && r.Incident == string(model.ProfileChaos) && r.Fix == nil
+}
+
+func checkupConclusion(c *model.Checkup) string {
+	var broken []string
+	for i := range c.Rows {
+		if row := &c.Rows[i]; row.Conditions.Profile == model.ProfileNone && row.Stops() {
+			broken = row.Reasons
+		}
+	}
+	clean := incidentsWhere(c, func(r *model.IncidentCheck) bool { return r.RunsHarmed == 0 && r.Sound() })
+	return join(" ", when(c.Partial, "PARTIAL: stopped early."),
+		when(broken != nil, "This deployment does not work even while nothing fails, because "+strings.Join(broken, "; and ")+"."),
+		stops(c, avoidableStop),
+		naming(c, "Records are lost in %s.", func(r *model.IncidentCheck) bool { return r.RunsHarmed > 0 && !unavoidableLoss(r) }),
+		fmt.Sprintf("This deployment came through %s of %s without loss, in %s of each.", count(len(clean)), plural(len(c.Rows), "incident"), plural(c.Seeds, "simulated run")),
+		naming(c, "No deployment stays up in %s, and this one stops too.", func(r *model.IncidentCheck) bool { return r.Stops() && r.Unavoidable != "" }),
+		naming(c, "No deployment is safe from loss in %s, which can empty every disk.", unavoidableLoss))
+}
+
+func guardVerdict(c *model.Checkup) []string {
+	lines := []string{
+		naming(c, "FAILED: it must survive %s, and does not.", func(r *model.IncidentCheck) bool { return r.Required && r.RunsHarmed > 0 }),
+		naming(c, "FAILED: it must stay up in %s, and does not.", func(r *model.IncidentCheck) bool { return r.MustStayUp && r.Stops() }),
+		naming(c, "FAILED: some runs of %s are no measurement. Their command says why.", func(r *model.IncidentCheck) bool { return !r.Sound() }),
+	}
+	passed := join("; ",
+		naming(c, "no loss under %s", func(r *model.IncidentCheck) bool { return r.Required }),
+		naming(c, "neither writes nor reads stop under %s", func(r *model.IncidentCheck) bool { return r.MustStayUp }))
+	if passed != "" && c.Passed() {
+		stopped := stops(c, func(r *model.IncidentCheck) bool { return r.Required })
+		lines = append(lines, join(" ", "PASSED: "+passed+".", stopped, when(stopped != "", "Only --stay-up fails on that."),
+			naming(c, "Records are lost in %s, which only --survive fails on.", func(r *model.IncidentCheck) bool { return r.MustStayUp && r.RunsHarmed > 0 }),
+			naming(c, "The outcome of %s rests on what was assumed of the racks.", func(r *model.IncidentCheck) bool {
+				return (r.Required || r.MustStayUp) && r.Assumptions != nil
+			})))
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+// together says what is left once all the incidents' own fixes are made.
+func together(c *model.Checkup) []string {
+	if c.Together == nil || len(c.Together.Rows) == 0 {
+		return nil
+	}
+	var left []string
+	stillStop := slices.ContainsFunc(c.Rows, func(row model.IncidentCheck) bool {
+		return row.Fix != nil && row.Unavoidable == "" && (row.Fix.Same.Stops() || row.Fix.Fresh.Stops())
+	})
+	for i := range c.Together.Rows {
+		if row := &c.Together.Rows[i]; hasTrouble(row) {
+			left = append(left, row.Incident+" has "+incidentOutcome(row)+when(row.Fix != nil, "; a further fix is above")+".")
+		}
+	}
+	all := "Together: with " + changeNames(c.Together.Changes) + ", "
+	if left != nil {
+		return []string{all + "the same seeds are not clean. " + strings.Join(left, " ")}
+	}
+	return []string{all + "the same seeds show no loss in any incident" + when(unfixed(c) != nil, " that a setting can cure") +
+		when(!stillStop, ", and no stop that a deployment can avoid"+when(unfixed(c) != nil, " in those")) + "."}
+}
+
+// unfixed says where no setting helps, and how near all of them together came.
+func unfixed(c *model.Checkup) (lines []string) {
+	for i := range c.Rows {
+		row := &c.Rows[i]
+		if row.Utmost == nil {
+			continue
+		}
+		lead := fmt.Sprintf("No setting removes the loss under %s (%s).", row.Incident, row.Description)
+		if row.RunsHarmed == 0 {
+			lead = fmt.Sprintf("No change that the check knows keeps this deployment up under %s (%s).", row.Incident, row.Description)
+		}
+		same, rest := &row.Utmost.Same, "Every setting that bears on it is at its safest already."
+		switch with := "With all of " + changeNames(row.Utmost.Changes) + ", "; {
+		case len(row.Utmost.Changes) == 0:
+		case same.RunsHarmed > 0:
+			rest = fmt.Sprintf("%sthere is still loss in %s of %s: %s.", with, count(same.RunsHarmed), plural(same.Runs, "run"), lossesOf(same))
+		case same.Stops() && row.RunsHarmed == 0:
+			rest = fmt.Sprintf("%s%s in %s of %s.", with, writesAndReads(same.Writes, same.Reads), count(max(same.RunsWritesStop, same.RunsReadsStop)), plural(same.Runs, "run"))
+		default:
+			rest = with + "the same seeds lose nothing, but a further run still failed."
+		}
+		lines = append(lines, lead+" "+rest)
+	}
+	return lines
+}

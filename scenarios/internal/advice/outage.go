@@ -1,0 +1,49 @@
+package advice
+
+import (
+	"time"
+
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// A run can tell a pause from a stop only if the fault outlasts everything that would end the pause by itself.
+const (
+	// briefIncident is the length of the incidents that take nothing away for good, and of the full workload after a fault.
+	briefIncident = 20 * time.Second
+	// margin follows the longest timeout, for the backoffs and the next record.
+	margin = 15 * time.Second
+	// longestOutage stands in for a timeout that is set to mean never.
+	longestOutage = 10 * time.Minute
+	// aftermath is how long the workload goes on once the machines are back.
+	aftermath = 30 * time.Second
+)
+
+// fencing is how long the controller can take to fence a dead broker, if a new controller must be elected first.
+func (s *Subject) fencing() time.Duration {
+	b := &s.setup.Broker
+	return bounded(b.Quorum.FetchTimeout) + 2*bounded(b.Quorum.ElectionTimeout) + bounded(b.SessionTimeout)/8*9
+}
+
+func bounded(timeout time.Duration) time.Duration { return min(timeout, longestOutage) }
+
+// outage is how long an incident keeps machines away. It depends on no setting that a remedy changes.
+func (s *Subject) outage(in Incident) time.Duration {
+	switch in.profile {
+	case model.ProfileNone, model.ProfileFlakyNetwork, model.ProfileChaos, model.ProfilePowerOutage:
+		return briefIncident // while every broker is down there is no failover to wait for
+	case model.ProfileRollingRestart:
+		return bounded(s.fencing() + margin).Round(time.Second) // a broker that shuts down closes its connections, so no client waits for a timeout
+	}
+	// A leader looks for lagging followers every half of replica.lag.time.max.ms.
+	failover := max(s.fencing(), bounded(s.setup.Broker.ReplicaLagTimeMax)/2*3)
+	longest := failover
+	for _, p := range s.setup.Producers {
+		if longest = max(longest, failover+bounded(p.Config.RequestTimeout)); p.Config.DeliveryTimeout != model.Never {
+			longest = max(longest, bounded(p.Config.DeliveryTimeout))
+		}
+	}
+	for _, g := range s.setup.Groups {
+		longest = max(longest, failover+bounded(g.Config.SessionTimeout)+bounded(g.Config.RequestTimeout))
+	}
+	return bounded(longest + margin).Round(time.Second)
+}

@@ -1,0 +1,153 @@
+package advice
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/kafkasim/kafkasim/faults"
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// plan is one seed of an incident.
+type plan struct {
+	faults           []model.Fault
+	start, duration  time.Duration
+	topic, partition int // where the burst goes, and whose leader a fault strikes
+}
+
+// rackOf returns the rack that a seed of an incident takes away, or "".
+func (s *Subject) rackOf(in Incident, seed model.Seed) string {
+	if racks := s.setup.RackNames(); in.profile == model.ProfileRackOutage && len(racks) > 0 {
+		return racks[seed%model.Seed(len(racks))]
+	}
+	return ""
+}
+
+// turns returns how many consecutive seeds an incident needs to strike each of its targets.
+func (s *Subject) turns(in Incident) int {
+	partitions, disks := 0, s.mostDisks()
+	for _, t := range s.setup.Topics {
+		partitions = max(partitions, len(t.Assignment))
+	}
+	switch in.Name {
+	case string(model.ProfileRackOutage):
+		return cmp.Or(len(s.setup.RackNames()), s.setup.Brokers)
+	case transactionsDiskLoss:
+		return s.setup.Brokers
+	case offsetsDiskLoss:
+		return len(s.setup.Groups)
+	case string(model.ProfileConsumerKill):
+		return 2 // only the even seeds have a member that can take over
+	case string(model.ProfileDiskFailure):
+		return len(s.setup.Topics) * partitions * disks
+	case string(model.ProfileLeaderKill), string(model.ProfileLeaderPowerLoss), string(model.ProfileLeaderIsolation), string(model.ProfileDiskLoss):
+		return len(s.setup.Topics) * partitions
+	}
+	return 1
+}
+
+// plan lets topics, partitions, disks and racks take turns, so that a few seeds miss none.
+func (s *Subject) plan(in Incident, seed model.Seed) plan {
+	setup := *s.setup
+	setup.Profile = model.Profile{Name: in.profile, For: briefIncident}
+	topics := model.Seed(len(setup.Topics))
+	p := plan{topic: int(seed % topics), duration: setup.Duration}
+	p.partition = int(seed / topics % model.Seed(len(setup.Topics[p.topic].Assignment)))
+	outage := s.outage(in)
+	for i, f := range faults.Draw(&setup, seed) {
+		p.start, f.Optional = cmp.Or(p.start, f.At), true
+		switch in.profile {
+		case model.ProfileChaos, model.ProfileFlakyNetwork:
+		case model.ProfilePowerOutage:
+			if in.Name == containerReplacement {
+				f.Verb = model.Stop
+			}
+		case model.ProfileRollingRestart: // each turn leaves the broker time to start and catch up
+			f.At, f.For = p.start+time.Duration(i)*(outage+aftermath), outage
+			p.duration = f.At + f.For + aftermath
+		default:
+			f.Target, f.For = s.target(in, seed, p, f.Target), outage
+			p.duration = f.At + f.For + aftermath
+		}
+		p.faults = append(p.faults, s.withStorage(in, f, p.duration)...)
+	}
+	return p
+}
+
+// target replaces the target that was drawn by the one whose turn it is.
+func (s *Subject) target(in Incident, seed model.Seed, p plan, drawn model.Target) model.Target {
+	topic := &s.setup.Topics[p.topic]
+	switch rack := s.rackOf(in, seed); {
+	case rack != "":
+		return model.Target{Kind: model.TargetRack, Name: rack}
+	case in.profile == model.ProfileRackOutage || in.Name == transactionsDiskLoss:
+		return model.Target{Kind: model.TargetBroker, Index: 1 + int(seed%model.Seed(s.setup.Brokers))}
+	case in.Name == offsetsDiskLoss:
+		return model.Target{Kind: model.TargetCoordinator, Name: s.setup.Groups[seed%model.Seed(len(s.setup.Groups))].Name}
+	case drawn.Kind == model.TargetDisk:
+		leader, round := topic.Assignment[p.partition][0], seed/model.Seed(len(s.setup.Topics)*len(topic.Assignment))
+		return model.Target{Kind: model.TargetDisk, Index: int(leader), Disk: 1 + int(round%model.Seed(s.setup.Node(leader).Disks))}
+	case drawn.Kind == model.TargetLeader:
+		return model.Target{Kind: model.TargetLeader, Name: topic.Name, Index: p.partition}
+	}
+	return drawn
+}
+
+// withStorage adds the loss of the disk to a fault that the subject's storage does not outlive.
+func (s *Subject) withStorage(in Incident, f model.Fault, duration time.Duration) []model.Fault {
+	notBrokers := []model.TargetKind{
+		model.TargetController, model.TargetVoter, model.TargetVoters, model.TargetProducer, model.TargetConsumer, model.TargetClients,
+	}
+	erases := s.storage != model.StoragePersistent && in.Name == containerReplacement ||
+		s.storage == model.StoragePod && f.Verb == model.Stop ||
+		s.storage == model.StorageMemory && slices.Contains([]model.Verb{model.Stop, model.Kill, model.PowerLoss}, f.Verb)
+	allCombined := len(s.setup.Voters) > 0 && len(s.scenario.Cluster.Controllers.Combined) == len(s.setup.Voters)
+	if !erases || slices.Contains(notBrokers, f.Target.Kind) && (f.Target.Kind != model.TargetController || !allCombined) {
+		return []model.Fault{f}
+	}
+	wipe := model.Fault{At: f.At, For: f.For, Verb: model.Wipe, Target: f.Target, Optional: true}
+	if f.Target.Kind == model.TargetRack { // the storage is the brokers', so the rack's dedicated voters keep their disks
+		all := []model.Fault{f}
+		for i, rack := range s.setup.Racks {
+			if wipe.Target = (model.Target{Kind: model.TargetBroker, Index: i + 1}); rack == f.Target.Name {
+				all = append(all, wipe)
+			}
+		}
+		return all
+	}
+	if half := (f.For / 2).Truncate(time.Microsecond); f.Verb == model.Stop && f.Target.Kind == model.TargetBroker && half > 0 && f.At+half <= duration {
+		wipe.At, wipe.For = f.At+half, f.For-half // once it has shut down
+		return []model.Fault{f, wipe}
+	}
+	return []model.Fault{wipe}
+}
+
+// Scenario returns one seed of an incident as a scenario that stands alone.
+func (s *Subject) Scenario(in Incident, seed model.Seed) *model.Scenario {
+	if in.slowOn(seed) {
+		return s.slowScenario(in, seed)
+	}
+	if in.profile == model.ProfileConsumerKill {
+		s = s.withSecondMembers()
+	}
+	p, scenario := s.plan(in, seed), s.scenario.Clone()
+	scenario.Faults, scenario.Seed, scenario.Duration, scenario.Producers = p.faults, seed, p.duration, s.producers(p, seed)
+	return scenario
+}
+
+// withSecondMembers gives each group a member that can take over from one that dies. No file says how many instances an application has.
+func (s *Subject) withSecondMembers() *Subject {
+	scenario, setup := s.scenario.Clone(), *s.setup
+	setup.Groups = slices.Clone(setup.Groups)
+	for i := range scenario.Groups {
+		scenario.Groups[i].Members = max(setup.Groups[i].Members, 2)
+		setup.Groups[i].Members = scenario.Groups[i].Members
+	}
+	return &Subject{scenario, &setup, s.storage}
+}
+
+// Run returns the setup of one seed of an incident.
+func (s *Subject) Run(in Incident, seed model.Seed) (*model.Setup, error) {
+	return s.Scenario(in, seed).Resolve()
+}

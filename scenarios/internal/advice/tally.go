@@ -1,0 +1,109 @@
+package advice
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// judged is one run of an incident, with what it cost.
+type judged struct {
+	model.Result
+	// records is those that were lost, skipped, expired or left unavailable, and topics is where.
+	records int64
+	topics  []string
+	commits int64 // that were forgotten, where the incident aims at them
+}
+
+func (in Incident) judge(r model.Result) judged {
+	j := judged{Result: r, records: r.Counts.Lost + r.Counts.Skipped + r.Counts.Expired + r.Counts.Unavailable}
+	for _, a := range r.Anomalies {
+		switch topic, _, _ := strings.Cut(a.Partition, "/"); a.Kind {
+		case model.AnomalyLostWrite, model.AnomalySkipped, model.AnomalyExpired, model.AnomalyUnavailable:
+			j.topics = append(j.topics, topic)
+		case model.AnomalyForgottenCommit:
+			if in.Name == offsetsDiskLoss {
+				j.commits += a.Count
+			}
+		}
+	}
+	if in.profile == model.ProfileFlakyNetwork {
+		j.Writes, j.Reads = amidBriefFaults(r.Writes, r.Metrics.WithoutAcks), amidBriefFaults(r.Reads, r.Metrics.WithoutReads)
+	}
+	return j
+}
+
+// amidBriefFaults judges service against a whole incident that is made of many short faults.
+// One of those often ends during a stall, which a run then takes for a stop.
+func amidBriefFaults(service model.Service, without model.Micros) model.Service {
+	if service == model.ServiceStops && without.Duration() < briefIncident {
+		return model.ServicePauses
+	}
+	return service
+}
+
+func (j *judged) harmed() bool { return j.records+j.commits > 0 }
+
+func (j *judged) stopped() bool {
+	return j.Writes == model.ServiceStops || j.Reads == model.ServiceStops
+}
+
+func (j *judged) worstRun() model.WorstRun {
+	return model.WorstRun{Seed: j.Seed, Verdict: j.Verdict, Lost: j.Counts.Lost}
+}
+
+// worseThan goes by the verdict and the loss. Of two sound runs without loss, the one that stops is worse.
+func (j *judged) worseThan(other *judged) bool {
+	if j.Verdict.Sound() && other.Verdict.Sound() && !j.harmed() && !other.harmed() && j.stopped() != other.stopped() {
+		return j.stopped()
+	}
+	return cmp.Or(j.worstRun().Compare(other.worstRun()), cmp.Compare(j.records+j.commits, other.records+other.commits)) > 0
+}
+
+func (e *IncidentSearch) sum(s *Subject, first model.Seed, runs []judged) model.Tally {
+	t := model.Tally{FirstSeed: first, Row: model.Row{Settings: map[string]string{"profile": e.Incident.Name}, Conditions: s.setup.Conditions()}}
+	t.Conditions.Profile, t.Conditions.Incident = e.Incident.profile, model.Micros(s.outage(e.Incident).Microseconds())
+	t.Conditions.Duration = model.Micros(s.plan(e.Incident, first).duration.Microseconds())
+	worst := 0
+	for i := range runs {
+		r := &runs[i]
+		t.Add(r.Result)
+		t.RunsHarmed, t.ForgottenCommits = t.RunsHarmed+min(r.records+r.commits, 1), t.ForgottenCommits+r.commits
+		t.Topics = slices.Compact(slices.Sorted(slices.Values(append(t.Topics, r.topics...))))
+		if r.worseThan(&runs[worst]) {
+			worst = i
+		}
+	}
+	if len(runs) > 0 {
+		t.Worst = runs[worst].worstRun()
+	}
+	return t
+}
+
+// byRack sums the runs of each rack that an incident took away.
+func (e *IncidentSearch) byRack(runs []judged) (all []model.RackCheck) {
+	for _, rack := range e.Subject.setup.RackNames() {
+		own := slices.DeleteFunc(slices.Clone(runs), func(r judged) bool { return e.Subject.rackOf(e.Incident, r.Seed) != rack })
+		if len(own) > 0 {
+			t := e.sum(e.Subject, own[0].Seed, own)
+			all = append(all, model.RackCheck{Rack: rack, Runs: t.Runs, RunsHarmed: t.RunsHarmed, Writes: t.Writes, Reads: t.Reads, Reasons: e.whyStopped(own)})
+		}
+	}
+	return all
+}
+
+// whyStopped runs the first seed that stopped again, to learn which machines its faults struck.
+func (e *IncidentSearch) whyStopped(runs []judged) []string {
+	i := slices.IndexFunc(runs, func(r judged) bool { return r.stopped() })
+	if i < 0 || e.err != nil || e.Incident.unavoidable != "" {
+		return nil
+	}
+	var faults []model.AppliedFault
+	setup, err := e.Subject.Run(e.Incident, runs[i].Seed)
+	if e.err = err; err == nil {
+		faults, e.err = e.Struck(setup, runs[i].Seed)
+	}
+	return e.Subject.reasons(faults)
+}

@@ -1,0 +1,59 @@
+package inventory
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// The settings that say where a cluster keeps its metadata.
+const (
+	QuorumVoters     = "controller.quorum.voters"
+	QuorumBootstrap  = "controller.quorum.bootstrap.servers"
+	ZooKeeperConnect = "zookeeper.connect"
+)
+
+// Placement is what a scheduler is told about the zones of some nodes.
+type Placement struct {
+	Zones    []Entry  // in which the nodes may run; empty if any will do
+	Excluded []string // zones in which they may not
+	Spread   bool     // a binding rule spreads the nodes evenly over their zones
+	Least    int      // zones that the rule demands, if it says
+	From     model.Source
+}
+
+// Given reports whether the files say anything of the nodes' zones.
+func (p Placement) Given() bool { return p.From != model.Source{} }
+
+// Combined reports whether the node is both a broker and a controller.
+func (n *Node) Combined() bool {
+	return !n.ControllerOnly && strings.Contains(strings.ToLower(n.Config.Text("process.roles")), "controller")
+}
+
+// Items splits the value of a setting that is a list.
+func Items(value string) []string {
+	return strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(", \t\n[]", r) })
+}
+
+// Servers returns the host and port of each server that one of the settings above names.
+func (c Config) Servers(name string) []string {
+	e := c.Find(name)
+	if e == nil || e.Problem != nil {
+		return nil
+	}
+	list, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(e.Value), "://", "@"), "/")
+	var servers []string
+	for _, item := range Items(list) {
+		if server := item[strings.LastIndex(item, "@")+1:]; !slices.Contains(servers, server) {
+			servers = append(servers, server)
+		}
+	}
+	return servers
+}
+
+// Chroot returns the path under which a cluster keeps its metadata in ZooKeeper.
+func (c Config) Chroot() string {
+	_, path, _ := strings.Cut(c.Text(ZooKeeperConnect), "/")
+	return strings.Trim(path, "/")
+}
