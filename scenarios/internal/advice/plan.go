@@ -128,12 +128,46 @@ func (s *Subject) Scenario(in Incident, seed model.Seed) *model.Scenario {
 	if in.slowOn(seed) {
 		return s.slowScenario(in, seed)
 	}
-	if in.profile == model.ProfileConsumerKill {
-		s = s.withSecondMembers()
-	}
+	s = s.meeting(in)
 	p, scenario := s.plan(in, seed), s.scenario.Clone()
 	scenario.Faults, scenario.Seed, scenario.Duration, scenario.Producers = p.faults, seed, p.duration, s.producers(p, seed)
 	return scenario
+}
+
+// meeting returns the subject as an incident meets it.
+func (s *Subject) meeting(in Incident) *Subject {
+	switch {
+	case in.profile == model.ProfileConsumerKill:
+		return s.withSecondMembers()
+	case in.profile == model.ProfileRackOutage && s.setup.Racks != nil:
+		return s.withLeadersInEveryRack()
+	}
+	return s
+}
+
+// withLeadersInEveryRack adds partitions to the topics whose replicas no file places. Kafka may
+// have put such a topic anywhere, so a rack must not pass because the model put the topic elsewhere.
+func (s *Subject) withLeadersInEveryRack() *Subject {
+	for {
+		scenario, short := s.scenario.Clone(), false
+		for i, t := range s.setup.Topics {
+			leading := map[string]bool{}
+			for _, replicas := range t.Assignment {
+				leading[s.setup.Racks[replicas[0]-1]] = true
+			}
+			if scenario.Topics[i].Assignment == nil && len(leading) < len(s.brokersByRack()) {
+				scenario.Topics[i].Partitions, short = len(t.Assignment)+1, true
+			}
+		}
+		if !short {
+			return s
+		}
+		wider, err := NewSubject(scenario, s.storage)
+		if err != nil { // only a limit on partitions could refuse it
+			return s
+		}
+		s = wider
+	}
 }
 
 // withSecondMembers gives each group a member that can take over from one that dies. No file says how many instances an application has.

@@ -51,6 +51,9 @@ func (s *Subject) reasons(faults []model.AppliedFault) []string {
 		if f.Verb != model.Stop || !s.setup.Broker.ControlledShutdown {
 			own = append(s.lostQuorum(a), own...)
 		}
+		if len(own) == 0 && f.Verb == model.Isolate {
+			own = []string{"a leader that is cut off still answers its clients, and they stay with it until they ask another broker for metadata"}
+		}
 		if len(own) > 0 {
 			return append(all, own...)
 		}
@@ -100,6 +103,9 @@ func (s *Subject) lostReplicas(a absence) (reasons []string) {
 		for partition, replicas := range t.Assignment {
 			left := len(slices.DeleteFunc(slices.Clone(replicas), func(id model.BrokerID) bool { return slices.Contains(a.brokers, id) }))
 			name, needed := fmt.Sprintf("%s/%d", t.Name, partition), s.minISR(t.Config, len(replicas))
+			if s.scenario.Topics[i].Assignment == nil { // its number would be the model's, and not the cluster's
+				name = "a partition of " + t.Name
+			}
 			if left == 0 {
 				reasons = append(reasons, fmt.Sprintf("%s has no replica but %s", name, a.place))
 				break

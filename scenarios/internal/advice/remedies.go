@@ -3,6 +3,7 @@ package advice
 import (
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/scenarios/internal/importer/assemble"
@@ -14,6 +15,7 @@ const usualCopies = 3
 
 const (
 	flushMessages        = "flush.messages"
+	metadataMaxAge       = "metadata.max.age.ms"
 	minISR               = "min.insync.replicas"
 	offsetsReplicas      = inventory.OffsetsReplicas
 	transactionsReplicas = inventory.TransactionsReplicas
@@ -64,6 +66,7 @@ func (s *Subject) remedies() []remedy {
 			s.topicDefault("unclean.leader.election.enable", "unclean.leader.election.enable", "false", func(c model.TopicConfig) bool { return c.UncleanLeaderElection })),
 		of("auto.offset.reset", "earliest", "A group without a valid offset then reads the whole log again.", s.offsetReset()),
 		of("commit", string(model.CommitAfter), "The application must then store or commit each offset after its work.", s.commit()),
+		of(metadataMaxAge, strconv.FormatInt(freshMetadata.Milliseconds(), 10), "Each consumer then asks a broker for metadata that often.", s.metadataAge()),
 		ofBrokers(s.crowded(), inventory.KeyPlacement, "rack-aware", "Kafka spreads the replicas of new topics over the racks. Topics that exist need their partitions reassigned."),
 		s.votersRemedy(),
 		ofBrokers(s.setup.Brokers < usualCopies, inventory.KeyBrokers, three, ""),
@@ -130,6 +133,22 @@ func (s *Subject) offsetReset() (steps []step) {
 			own.value = "smallest"
 		}
 		if s.setup.Groups[i].Config.AutoOffsetReset != model.ResetEarliest {
+			steps = append(steps, own)
+		}
+	}
+	return steps
+}
+
+// freshMetadata lets a consumer ask several brokers in one outage, of which a leader that is cut off may be one.
+const freshMetadata = 5 * time.Second
+
+func (s *Subject) metadataAge() (steps []step) {
+	for i, g := range s.scenario.Groups {
+		own := step{model.RoleConsumer, i, metadataMaxAge, strconv.FormatInt(freshMetadata.Milliseconds(), 10)}
+		if g.Client == model.ClientLibrdkafka {
+			own.key = "topic.metadata.refresh.interval.ms"
+		}
+		if g.Client != model.ClientScala && s.setup.Groups[i].Config.MetadataMaxAge > freshMetadata {
 			steps = append(steps, own)
 		}
 	}

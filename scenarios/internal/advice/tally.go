@@ -105,5 +105,5 @@ func (e *IncidentSearch) whyStopped(runs []judged) []string {
 	if e.err = err; err == nil {
 		faults, e.err = e.Struck(setup, runs[i].Seed)
 	}
-	return e.Subject.reasons(faults)
+	return e.Subject.meeting(e.Incident).reasons(faults)
 }
