@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,11 +29,12 @@ func naming(c *model.Checkup, sentence string, holds incidentTest) string {
 	return when(names != nil, fmt.Sprintf(sentence, strings.Join(names, ", ")))
 }
 
-// stops says in which of some incidents writes stop, and in which only reads do.
-func stops(c *model.Checkup, among incidentTest) string {
-	return join(" ",
-		naming(c, "Writes stop in %s.", func(r *model.IncidentCheck) bool { return among(r) && r.Writes == model.ServiceStops }),
-		naming(c, "Reads stop in %s.", func(r *model.IncidentCheck) bool { return among(r) && r.Stops() && r.Writes != model.ServiceStops }))
+func writesStop(c *model.Checkup, among incidentTest) string {
+	return naming(c, "Writes stop in %s.", func(r *model.IncidentCheck) bool { return among(r) && r.Writes == model.ServiceStops })
+}
+
+func onlyReadsStop(c *model.Checkup, among incidentTest) string {
+	return naming(c, "Reads stop in %s.", func(r *model.IncidentCheck) bool { return among(r) && r.Stops() && r.Writes != model.ServiceStops })
 }
 
 // unavoidableLoss reports whether an incident loses records whatever the deployment.
@@ -41,17 +43,18 @@ func unavoidableLoss(r *model.IncidentCheck) bool {
 }
 
 func checkupConclusion(c *model.Checkup) string {
-	var broken []string
+	partial := when(c.Partial, "PARTIAL: stopped early.")
 	for i := range c.Rows {
-		if row := &c.Rows[i]; row.Conditions.Profile == model.ProfileNone && row.Stops() {
-			broken = row.Reasons
+		if row := &c.Rows[i]; row.Conditions.Profile == model.ProfileNone && row.Stops() && row.Reasons != nil {
+			return join(" ", partial, "This deployment does not work even while nothing fails, because "+strings.Join(row.Reasons, "; and ")+".",
+				when(len(c.Rows) > 1, "Every incident below shows that too, so fix it first and check again."))
 		}
 	}
 	clean := incidentsWhere(c, func(r *model.IncidentCheck) bool { return r.RunsHarmed == 0 && r.Sound() })
-	return join(" ", when(c.Partial, "PARTIAL: stopped early."),
-		when(broken != nil, "This deployment does not work even while nothing fails, because "+strings.Join(broken, "; and ")+"."),
-		stops(c, avoidableStop),
+	return join(" ", partial,
+		writesStop(c, avoidableStop),
 		naming(c, "Records are lost in %s.", func(r *model.IncidentCheck) bool { return r.RunsHarmed > 0 && !unavoidableLoss(r) }),
+		onlyReadsStop(c, avoidableStop),
 		fmt.Sprintf("This deployment came through %s of %s without loss, in %s of each.", count(len(clean)), plural(len(c.Rows), "incident"), plural(c.Seeds, "simulated run")),
 		naming(c, "No deployment stays up in %s, and this one stops too.", func(r *model.IncidentCheck) bool { return r.Stops() && r.Unavoidable != "" }),
 		naming(c, "No deployment is safe from loss in %s, which can empty every disk.", unavoidableLoss))
@@ -67,7 +70,8 @@ func guardVerdict(c *model.Checkup) []string {
 		naming(c, "no loss under %s", func(r *model.IncidentCheck) bool { return r.Required }),
 		naming(c, "neither writes nor reads stop under %s", func(r *model.IncidentCheck) bool { return r.MustStayUp }))
 	if passed != "" && c.Passed() {
-		stopped := stops(c, func(r *model.IncidentCheck) bool { return r.Required })
+		required := func(r *model.IncidentCheck) bool { return r.Required }
+		stopped := join(" ", writesStop(c, required), onlyReadsStop(c, required))
 		lines = append(lines, join(" ", "PASSED: "+passed+".", stopped, when(stopped != "", "Only --stay-up fails on that."),
 			naming(c, "Records are lost in %s, which only --survive fails on.", func(r *model.IncidentCheck) bool { return r.MustStayUp && r.RunsHarmed > 0 }),
 			naming(c, "The outcome of %s rests on what was assumed of the racks.", func(r *model.IncidentCheck) bool {
@@ -82,21 +86,28 @@ func together(c *model.Checkup) []string {
 	if c.Together == nil || len(c.Together.Rows) == 0 {
 		return nil
 	}
-	var left []string
-	stillStop := slices.ContainsFunc(c.Rows, func(row model.IncidentCheck) bool {
-		return row.Fix != nil && row.Unavoidable == "" && (row.Fix.Same.Stops() || row.Fix.Fresh.Stops())
-	})
-	for i := range c.Together.Rows {
-		if row := &c.Together.Rows[i]; hasTrouble(row) {
-			left = append(left, row.Incident+" has "+incidentOutcome(row)+when(row.Fix != nil, "; a further fix is above")+".")
+	var left, stillStop []string
+	for i := range c.Rows {
+		row := &c.Rows[i]
+		stops := row.Stops()
+		if k := slices.IndexFunc(c.Together.Rows, func(again model.IncidentCheck) bool { return again.Incident == row.Incident }); k >= 0 {
+			again := &c.Together.Rows[k]
+			if stops = again.Stops(); again.Fix != nil || again.Utmost != nil || !again.Sound() {
+				left, stops = append(left, again.Incident+" has "+incidentOutcome(again)+when(again.Fix != nil, "; a further fix is above")+"."), false
+			}
+		} else if row.Fix != nil {
+			stops = row.Fix.Same.Stops() || row.Fix.Fresh.Stops()
+		}
+		if stops {
+			stillStop = append(stillStop, row.Incident)
 		}
 	}
-	all := "Together: with " + changeNames(c.Together.Changes) + ", "
+	all, rest := "Together: with "+changeNames(c.Together.Changes)+", ", when(stillStop != nil, "Writes or reads still stop in "+strings.Join(stillStop, ", ")+".")
 	if left != nil {
-		return []string{all + "the same seeds are not clean. " + strings.Join(left, " ")}
+		return []string{join(" ", all+"the same seeds are not clean.", strings.Join(left, " "), rest)}
 	}
-	return []string{all + "the same seeds show no loss in any incident" + when(unfixed(c) != nil, " that a setting can cure") +
-		when(!stillStop, ", and no stop that a deployment can avoid"+when(unfixed(c) != nil, " in those")) + "."}
+	return []string{all + "the same seeds show no loss in any incident" + when(unfixed(c) != nil, " that a setting can cure") + ". " +
+		cmp.Or(rest, "Neither writes nor reads stop.")}
 }
 
 // unfixed says where no setting helps, and how near all of them together came.

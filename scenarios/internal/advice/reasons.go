@@ -43,7 +43,7 @@ func (s *Subject) reasons(faults []model.AppliedFault) []string {
 	all := s.neverWorks()
 	for _, f := range faults {
 		a := s.absenceOf(f)
-		if len(a.brokers) == 0 {
+		if len(a.brokers) == 0 || f.Verb == model.Reset || f.Verb == model.Slow {
 			continue
 		}
 		// A broker that shuts down hands its partitions over while its voter still runs.
@@ -51,8 +51,8 @@ func (s *Subject) reasons(faults []model.AppliedFault) []string {
 		if f.Verb != model.Stop || !s.setup.Broker.ControlledShutdown {
 			own = append(s.lostQuorum(a), own...)
 		}
-		if len(own) == 0 && f.Verb == model.Isolate {
-			own = []string{"a leader that is cut off still answers its clients, and they stay with it until they ask another broker for metadata"}
+		if len(own)+len(all) == 0 && f.Verb == model.Isolate && s.setup.Brokers > 1 {
+			own = []string{"a broker that is cut off still answers its clients, by metadata that is out of date, so a client can stay with it for minutes"}
 		}
 		if len(own) > 0 {
 			return append(all, own...)

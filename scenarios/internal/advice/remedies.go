@@ -3,7 +3,6 @@ package advice
 import (
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/scenarios/internal/importer/assemble"
@@ -15,7 +14,6 @@ const usualCopies = 3
 
 const (
 	flushMessages        = "flush.messages"
-	metadataMaxAge       = "metadata.max.age.ms"
 	minISR               = "min.insync.replicas"
 	offsetsReplicas      = inventory.OffsetsReplicas
 	transactionsReplicas = inventory.TransactionsReplicas
@@ -47,6 +45,10 @@ func (s *Subject) remedies() []remedy {
 		minISRNote += " A cluster of this release that already runs keeps the brokers' value in its metadata, where " +
 			"kafka-configs.sh --alter --entity-type brokers --entity-default changes it."
 	}
+	brokersNote := ""
+	if len(s.scenario.Cluster.Controllers.Combined) > 0 {
+		brokersNote = "The new nodes have only the broker role."
+	}
 	of := func(setting, value, note string, steps []step) remedy {
 		return remedy{setting: setting, value: value, note: note, steps: steps}
 	}
@@ -66,10 +68,9 @@ func (s *Subject) remedies() []remedy {
 			s.topicDefault("unclean.leader.election.enable", "unclean.leader.election.enable", "false", func(c model.TopicConfig) bool { return c.UncleanLeaderElection })),
 		of("auto.offset.reset", "earliest", "A group without a valid offset then reads the whole log again.", s.offsetReset()),
 		of("commit", string(model.CommitAfter), "The application must then store or commit each offset after its work.", s.commit()),
-		of(metadataMaxAge, strconv.FormatInt(freshMetadata.Milliseconds(), 10), "Each consumer then asks a broker for metadata that often.", s.metadataAge()),
 		ofBrokers(s.crowded(), inventory.KeyPlacement, "rack-aware", "Kafka spreads the replicas of new topics over the racks. Topics that exist need their partitions reassigned."),
 		s.votersRemedy(),
-		ofBrokers(s.setup.Brokers < usualCopies, inventory.KeyBrokers, three, ""),
+		ofBrokers(s.setup.Brokers < usualCopies, inventory.KeyBrokers, three, brokersNote),
 		ofBrokers(s.setup.Racks != nil && len(s.brokersByRack()) < usualCopies, inventory.KeyRacks, three, "Topics that exist need their partitions reassigned across the racks."),
 		of(flushMessages, "1", "Every write then waits for an fsync, which costs far more under load than the latency here shows.",
 			s.topicDefault("log.flush.interval.messages", flushMessages, "1", func(c model.TopicConfig) bool { return c.FlushMessages > 1 })),
@@ -133,22 +134,6 @@ func (s *Subject) offsetReset() (steps []step) {
 			own.value = "smallest"
 		}
 		if s.setup.Groups[i].Config.AutoOffsetReset != model.ResetEarliest {
-			steps = append(steps, own)
-		}
-	}
-	return steps
-}
-
-// freshMetadata lets a consumer ask several brokers in one outage, of which a leader that is cut off may be one.
-const freshMetadata = 5 * time.Second
-
-func (s *Subject) metadataAge() (steps []step) {
-	for i, g := range s.scenario.Groups {
-		own := step{model.RoleConsumer, i, metadataMaxAge, strconv.FormatInt(freshMetadata.Milliseconds(), 10)}
-		if g.Client == model.ClientLibrdkafka {
-			own.key = "topic.metadata.refresh.interval.ms"
-		}
-		if g.Client != model.ClientScala && s.setup.Groups[i].Config.MetadataMaxAge > freshMetadata {
 			steps = append(steps, own)
 		}
 	}

@@ -48,7 +48,7 @@ func (e *IncidentSearch) Do() (model.IncidentCheck, error) {
 	if check.RunsHarmed == 0 {
 		check.Caveat = e.Subject.caveat(e.Incident)
 	}
-	if check.RunsHarmed > 0 || check.Stops() && e.Incident.unavoidable == "" {
+	if check.RunsHarmed > 0 || e.Incident.curableStop(check.Writes, check.Reads) {
 		e.price(e.Subject, &check.Tally)
 		e.lossTopics = check.Topics
 		check.Fix, check.Utmost = e.advise(check.Tally, runs)
@@ -95,7 +95,7 @@ func (e *IncidentSearch) run(s *Subject, seed model.Seed) judged {
 }
 
 func (e *IncidentSearch) fails(r judged) bool {
-	return r.harmed() || e.stayUp && r.stopped() || !r.Verdict.Sound()
+	return r.harmed() || e.stayUp && e.Incident.curableStop(r.Writes, r.Reads) || !r.Verdict.Sound()
 }
 
 // seedsOf is the search's number of seeds, or more if it takes more to lose each rack once.

@@ -19,9 +19,9 @@ const (
 	burstLead    = 4 * time.Millisecond // and the producer's linger
 )
 
-// slowRate is the most records a second that the producers of single partitions offer together. A long outage
-// would be costly at the full rate, and a partitioner may keep to one partition for minutes.
-const slowRate = 4
+// slowRate is the records a second that each partition is offered until a run ends. A long outage would be costly at the full rate, and a
+// partitioner may keep to one partition for minutes. At any lower rate, the second between two records could pass for one without writes.
+const slowRate = 1.25
 
 // writers returns the indexes of a topic's producers.
 func (s *Subject) writers(topic int) (all []int) {
@@ -62,11 +62,6 @@ func (s *Subject) producers(p plan, seed model.Seed) []model.Producer {
 
 // partitionProducers copies a producer with acks=all where a topic has one, since those are the first to be refused.
 func (s *Subject) partitionProducers(seed model.Seed) (all []model.Producer) {
-	partitions := 0
-	for _, t := range s.setup.Topics {
-		partitions += len(t.Assignment)
-	}
-	interval := time.Duration((partitions+slowRate-1)/slowRate) * time.Second
 	for topic, t := range s.setup.Topics {
 		writers := s.writers(topic)
 		if strict := slices.DeleteFunc(slices.Clone(writers), func(i int) bool { return s.setup.Producers[i].Config.Acks != model.AcksAll }); len(strict) > 0 {
@@ -74,7 +69,7 @@ func (s *Subject) partitionProducers(seed model.Seed) (all []model.Producer) {
 		}
 		for partition := range t.Assignment {
 			own := s.copyOf(writers[(seed+model.Seed(partition))%model.Seed(len(writers))], "-partition-"+strconv.Itoa(partition), partition)
-			own.Rate, own.Arrivals = 1/interval.Seconds(), model.Even
+			own.Rate, own.Arrivals = slowRate, model.Even
 			all = append(all, own)
 		}
 	}

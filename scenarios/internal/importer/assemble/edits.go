@@ -96,7 +96,7 @@ func (d *Deployment) VoterEdits(racks []string) (edits []model.Edit) {
 	for i, rack := range racks {
 		switch {
 		case i >= len(d.voters) && rack == "":
-			steps = append(steps, "# add a "+noun+" on a machine of its own")
+			steps = []string{fmt.Sprintf("# run %d voters, of which each new one is a %s on a machine of its own", len(racks), noun)}
 		case i >= len(d.voters):
 			steps = append(steps, "# add a "+noun+" in "+rack)
 		case d.voters[i].rack != rack:
