@@ -92,7 +92,7 @@ func TestCheckFindsTheSmallestFix(t *testing.T) {
 	}{
 		{"one replica", "disk-loss", files{"cluster.yaml": cluster, "topic.yaml": topic}, nil,
 			"replicas=3", model.Edit{File: "topic.yaml", Line: 9, Where: "KafkaTopic payments", Text: "spec:\n  replicas: 3"}},
-		{"only the topic that loses", "disk-loss", files{"cluster.yaml": cluster, "topic.yaml": topic + strimziOf("KafkaTopic", "refunds", "{replicas: 2}")}, nil,
+		{"only the topic that loses", "disk-loss", files{"cluster.yaml": cluster, "topic.yaml": topic + strimziOf("KafkaTopic", "refunds", "{replicas: 2, config: {min.insync.replicas: 1}}")}, nil,
 			"replicas=3", model.Edit{File: "topic.yaml", Line: 9, Where: "KafkaTopic payments", Text: "spec:\n  replicas: 3"}},
 		{"acks=1 loses too rarely for a steady workload to show", "leader-kill", files{"application.yml": "spring.kafka.producer.acks: 1\n"}, nil,
 			"acks=all", model.Edit{File: "application.yml", Line: 1, Text: "spring:\n  kafka:\n    producer:\n      acks: all"}},
@@ -104,12 +104,12 @@ func TestCheckFindsTheSmallestFix(t *testing.T) {
 			model.Edit{File: "compose.yml", Line: 3, Where: "north, south, west", Text: "environment:\n  KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 3"}},
 		{"no volume", "container-replacement", files{"compose.yml": compose}, nil, "storage=persistent", model.Edit{File: "compose.yml", Where: "north, south, west",
 			Text: "environment:\n  KAFKA_LOG_DIRS: /var/lib/kafka/data\nvolumes:\n  - NAME:/var/lib/kafka/data  # a named volume for each service"}},
-		{"a restart replaces an ephemeral disk", "rolling-restart", files{"cluster.yaml": strings.Replace(cluster, "persistent-claim", "ephemeral", 1), "topic.yaml": topic}, nil,
+		{"an ephemeral disk", "container-replacement", files{"cluster.yaml": strings.Replace(cluster, "persistent-claim", "ephemeral", 1), "topic.yaml": topic}, nil,
 			"storage=persistent", model.Edit{File: "cluster.yaml", Line: 33, Where: "KafkaNodePool data", Text: "spec:\n  storage: {type: persistent-claim, size: 100Gi}"}},
 		{"only an fsync outlasts an outage", "power-outage", files{"cluster.yaml": cluster}, nil, "flush.messages=1",
 			model.Edit{File: "cluster.yaml", Where: "Kafka shop", Text: "spec:\n  kafka:\n    config:\n      log.flush.interval.messages: 1"}},
 		{"replicas would call for acks=all too, and an fsync does not", "power-outage",
-			files{"producer.properties": "acks=1\n", "server.properties": "node.id=1\n"}, []string{"brokers=1"},
+			files{"producer.properties": "acks=1\n", "server.properties": "node.id=1\noffsets.topic.replication.factor=1\n"}, []string{"brokers=1"},
 			"flush.messages=1", model.Edit{File: "server.properties", Text: "log.flush.interval.messages=1"}},
 		{"an alias that beats the usual name", "offsets-disk-loss", composeOf("image: bitnami/kafka:3.9, scale: 3, " +
 			"environment: [KAFKA_CFG_DEFAULT_REPLICATION_FACTOR=3, KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR=1]"), nil, "offsets.topic.replication.factor=3",

@@ -205,9 +205,13 @@ func (c *checker) incidents(opts Options) ([]Incident, error) {
 		}
 		named[in.Name] = true
 	}
-	return slices.DeleteFunc(Incidents(), func(in Incident) bool {
+	all := slices.DeleteFunc(Incidents(), func(in Incident) bool {
 		return !named[in.Name] && (len(opts.Only) > 0 || !in.AppliesTo(c.subject))
-	}), nil
+	})
+	if last := len(all) - 1; all[last].Name == noFault { // what fails without any fault explains every other row
+		all = append([]Incident{all[last]}, all[:last]...)
+	}
+	return all, nil
 }
 
 // seeds sizes a check by the events of its runs, which unlike their time are the same on every machine.

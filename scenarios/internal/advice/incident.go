@@ -24,14 +24,13 @@ type Incident struct {
 	unavoidable       string // why no deployment stays up
 }
 
-// Incidents returns every incident, in the order of a report. Those in which no deployment stays up come last.
+// Incidents returns every incident. Those in which no deployment stays up follow the other faults, so that they do not lead a report.
 func Incidents() []Incident {
 	const allDown = "it takes every broker down"
 	of := func(profile model.ProfileName, description string) Incident {
 		return Incident{string(profile), description, profile, ""}
 	}
 	return []Incident{
-		{noFault, "nothing fails", model.ProfileNone, ""},
 		of(model.ProfileLeaderKill, "a leader's process dies"),
 		of(model.ProfileLeaderPowerLoss, "a leader's machine loses power"),
 		of(model.ProfileLeaderIsolation, "a leader is cut off from the cluster, and not from clients"),
@@ -47,6 +46,7 @@ func Incidents() []Incident {
 		{string(model.ProfilePowerOutage), "all brokers lose power at once", model.ProfilePowerOutage, allDown},
 		{containerReplacement, "all brokers are stopped, and replaced by new containers", model.ProfilePowerOutage, allDown},
 		{string(model.ProfileChaos), "several faults of any kind, which may overlap", model.ProfileChaos, "it can take every broker down, or empty every disk"},
+		{noFault, "nothing fails", model.ProfileNone, ""},
 	}
 }
 

@@ -26,7 +26,9 @@ func (a *assembler) findVoters(brokers []*server) (dedicated []*server, from mod
 			b.voter = false
 		}
 	}
-	switch {
+	switch err := a.checkIDs(); {
+	case err != nil:
+		return nil, from, err
 	case a.Controllers.Count > 0:
 		return a.flaggedVoters(), model.Source{Note: setByFlag}, nil
 	case mode == model.ZooKeeper:
@@ -149,11 +151,30 @@ func (a *assembler) addMissingVoters(brokers []*server, missing int) []*server {
 	return a.unlistedVoters(missing)
 }
 
+func isNumber(id string) bool { return id != "" && strings.Trim(id, "0123456789") == "" }
+
+// checkIDs refuses two nodes with one id, of which Kafka would let only one join. Two .properties files
+// of brokers may be layers of one broker, but each file of a voter counts as a voter.
+func (a *assembler) checkIDs() error {
+	seen := map[string]*inventory.Node{}
+	for _, n := range a.all {
+		e := cmp.Or(n.Config.Find("node.id"), n.Config.Find("broker.id"))
+		if e == nil || !isNumber(e.Value) || !e.OfContainer && (len(a.Nodes) > 0 || !n.ControllerOnly && !n.Combined()) {
+			continue
+		}
+		if first := seen[e.Value]; first != nil {
+			return inventory.Errorf(e.From, "this node has the same id as the one at %s; want an id for each node", first.From)
+		}
+		seen[e.Value] = n
+	}
+	return nil
+}
+
 // checkVoterIDs refuses the roles with which a node of a static quorum does not start.
 func checkVoterIDs(servers []*server, ids []string, list model.Source) error {
 	for _, s := range servers {
 		id := s.id()
-		if id == "" || strings.Trim(id, "0123456789") != "" || s.voter == slices.Contains(ids, id) {
+		if !isNumber(id) || s.voter == slices.Contains(ids, id) {
 			continue
 		}
 		at := cmp.Or(s.node.Config.Find("node.id"), s.node.Config.Find("broker.id")).From
