@@ -50,15 +50,21 @@ func strimziOf(kind, name, spec string) string {
 
 func noEnvironment(string) (string, bool) { return "", false }
 
+// writeDeployment writes files into a new current directory, and returns their names.
+func writeDeployment(t *testing.T, files map[string]string) []string {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	names := slices.Sorted(maps.Keys(files))
+	for _, name := range names {
+		require.NoError(t, os.WriteFile(name, []byte(files[name]), 0o600))
+	}
+	return names
+}
+
 // checkIncident checks one incident on files that are given by name and content, in the current directory.
 func checkIncident(t *testing.T, incident string, files map[string]string, set ...string) (*model.Checkup, model.IncidentCheck) {
 	t.Helper()
-	t.Chdir(t.TempDir())
-	var names []string
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		require.NoError(t, os.WriteFile(name, []byte(files[name]), 0o600))
-		names = append(names, name)
-	}
+	names := writeDeployment(t, files)
 	opts := scenarios.CheckOptions{Import: scenarios.ImportOptions{Set: set, LookupEnv: noEnvironment}, Only: []string{incident}, Survive: []string{incident}, Seeds: 6}
 	c, err := scenarios.Check(t.Context(), names, opts)
 	require.NoError(t, err)

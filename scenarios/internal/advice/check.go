@@ -170,7 +170,7 @@ func newChecker(files []string, opts importer.Options, warn func(string)) (*chec
 			warn(warning)
 		}
 	}
-	subject, err := NewSubject(d.Scenario, d.Storage)
+	subject, err := Subject{storage: d.Storage, racksUnknown: d.RacksUnknownToKafka}.resolved(d.Scenario)
 	return &checker{d, subject, opts.Args(files)}, err
 }
 

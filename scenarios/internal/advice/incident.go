@@ -76,12 +76,15 @@ type Subject struct {
 	scenario *model.Scenario
 	setup    *model.Setup
 	storage  model.Storage
+	// racksUnknown says that the brokers have no broker.rack, so that Kafka does not spread replicas over the racks.
+	racksUnknown bool
 }
 
-// NewSubject resolves a scenario that has no faults of its own.
-func NewSubject(scenario *model.Scenario, storage model.Storage) (*Subject, error) {
-	setup, err := scenario.Resolve()
-	return &Subject{scenario, setup, storage}, err
+// resolved returns s with another scenario, which has no faults of its own.
+func (s Subject) resolved(scenario *model.Scenario) (_ *Subject, err error) {
+	s.scenario = scenario
+	s.setup, err = scenario.Resolve()
+	return &s, err
 }
 
 // Setup returns the subject without any fault.

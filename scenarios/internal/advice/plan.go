@@ -162,7 +162,7 @@ func (s *Subject) withLeadersInEveryRack() *Subject {
 		if !short {
 			return s
 		}
-		wider, err := NewSubject(scenario, s.storage)
+		wider, err := s.resolved(scenario)
 		if err != nil { // only a limit on partitions could refuse it
 			return s
 		}
@@ -178,7 +178,7 @@ func (s *Subject) withSecondMembers() *Subject {
 		scenario.Groups[i].Members = max(setup.Groups[i].Members, 2)
 		setup.Groups[i].Members = scenario.Groups[i].Members
 	}
-	return &Subject{scenario, &setup, s.storage}
+	return &Subject{scenario, &setup, s.storage, s.racksUnknown}
 }
 
 // Run returns the setup of one seed of an incident.

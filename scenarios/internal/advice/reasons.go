@@ -141,7 +141,7 @@ func (s *Subject) lostInternalReplicas(a absence) (reasons []string) {
 	for _, t := range s.internalTopics() {
 		lost := min(len(a.brokers), s.mostInOneRack(t.replicas))
 		if needed := s.minISR(t.config, t.replicas); t.replicas <= s.setup.Brokers && t.replicas >= needed && t.replicas-lost < needed {
-			reasons = append(reasons, fmt.Sprintf("%s has a replication factor of %d and a min ISR of %d, so its coordinator cannot write without the replicas %s",
+			reasons = append(reasons, fmt.Sprintf("%s has a replication factor of %d and a min ISR of %d, so no coordinator can write to a partition of it that has a replica %s",
 				t.name, t.replicas, needed, a.place))
 		}
 	}

@@ -58,6 +58,7 @@ func (s *Subject) remedies() []remedy {
 	all := append(s.smallCluster(),
 		ofBrokers(s.storage != model.StoragePersistent, inventory.KeyStorage, string(model.StoragePersistent), ""),
 		of("acks", "all", "", s.acks()),
+		ofBrokers(s.racksUnknown || s.crowded(), inventory.KeyPlacement, "rack-aware", "Kafka spreads the replicas of new topics over the racks. Topics that exist need their partitions reassigned."),
 		of(inventory.KeyReplicas, replicas, "A topic that exists needs its partitions reassigned.", s.replicas(wanted)),
 		ofBrokers(s.setup.Broker.OffsetsTopicReplicas < wanted, offsetsReplicas, replicas, atCreation),
 		ofBrokers(s.transactional() && s.setup.Broker.TransactionTopicReplicas < wanted, transactionsReplicas, replicas, atCreation),
@@ -68,7 +69,6 @@ func (s *Subject) remedies() []remedy {
 			s.topicDefault("unclean.leader.election.enable", "unclean.leader.election.enable", "false", func(c model.TopicConfig) bool { return c.UncleanLeaderElection })),
 		of("auto.offset.reset", "earliest", "A group without a valid offset then reads the whole log again.", s.offsetReset()),
 		of("commit", string(model.CommitAfter), "The application must then store or commit each offset after its work.", s.commit()),
-		ofBrokers(s.crowded(), inventory.KeyPlacement, "rack-aware", "Kafka spreads the replicas of new topics over the racks. Topics that exist need their partitions reassigned."),
 		s.votersRemedy(),
 		ofBrokers(s.setup.Brokers < usualCopies, inventory.KeyBrokers, three, brokersNote),
 		ofBrokers(s.setup.Racks != nil && len(s.brokersByRack()) < usualCopies, inventory.KeyRacks, three, "Topics that exist need their partitions reassigned across the racks."),
@@ -155,7 +155,7 @@ func (s *Subject) commit() (steps []step) {
 
 // with returns s under some remedies, or nil if they do not work together.
 func (s *Subject) with(remedies []remedy) *Subject {
-	changed := &Subject{scenario: s.scenario.Clone(), storage: s.storage}
+	changed := &Subject{scenario: s.scenario.Clone(), storage: s.storage, racksUnknown: s.racksUnknown}
 	// Before 0.11 Kafka lowered the number to fit a small cluster, and it must not rise unasked with the brokers.
 	if s.setup.Brokers < usualCopies {
 		put(&changed.scenario.Cluster.Config, offsetsReplicas, strconv.Itoa(s.setup.Broker.OffsetsTopicReplicas))
@@ -166,7 +166,7 @@ func (s *Subject) with(remedies []remedy) *Subject {
 			s.apply(changed, step)
 		}
 	}
-	changed, err := NewSubject(changed.scenario, changed.storage)
+	changed, err := changed.resolved(changed.scenario)
 	// A topic that takes no writes loses nothing, which makes it no fix.
 	if err != nil || len(changed.neverWorks()) > len(s.neverWorks()) {
 		return nil
@@ -188,11 +188,15 @@ func (s *Subject) apply(changed *Subject, st step) {
 		scenario.Cluster.Racks = s.threeRacks(s.setup.Racks)
 		fallthrough
 	case st.key == inventory.KeyPlacement:
+		changed.racksUnknown = false
 		for i := range scenario.Topics {
 			unassign(&scenario.Topics[i])
 		}
+	case st.key == inventory.KeyReplicas && changed.racksUnknown:
+		s.crowdReplicas(scenario.Topics[st.index].Assignment)
 	case st.key == inventory.KeyReplicas:
-		addReplicas(&scenario.Topics[st.index], s.wantedReplicas(), s.setup.Brokers)
+		unassign(&scenario.Topics[st.index])
+		scenario.Topics[st.index].Replicas = s.wantedReplicas()
 	case st.role == model.RoleBroker:
 		put(&scenario.Cluster.Config, st.key, st.value)
 	case st.role == model.RoleTopic:
@@ -204,18 +208,18 @@ func (s *Subject) apply(changed *Subject, st step) {
 	}
 }
 
-// addReplicas keeps the replicas that a topic was assigned, since more of them is no promise that they are better spread.
-func addReplicas(t *model.Topic, wanted, brokers int) {
-	if len(t.Assignment) == 0 {
-		t.Replicas = wanted
-	}
-	for i, replicas := range t.Assignment {
-		for id := replicas[len(replicas)-1]; len(replicas) < wanted; {
-			if id = id%model.BrokerID(max(brokers, wanted)) + 1; !slices.Contains(replicas, id) {
-				replicas = append(replicas, id)
+// crowdReplicas adds replicas as badly as Kafka may where it does not know the racks: in the leader's rack first.
+func (s *Subject) crowdReplicas(assignment [][]model.BrokerID) {
+	for i, replicas := range assignment {
+		for _, sameRack := range []bool{true, false} {
+			for k, rack := range s.setup.Racks {
+				id := model.BrokerID(k + 1)
+				if len(replicas) < s.wantedReplicas() && (rack == s.setup.Racks[replicas[0]-1]) == sameRack && !slices.Contains(replicas, id) {
+					replicas = append(replicas, id)
+				}
 			}
 		}
-		t.Assignment[i] = replicas
+		assignment[i] = replicas
 	}
 }
 

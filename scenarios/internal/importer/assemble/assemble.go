@@ -53,9 +53,8 @@ type assembler struct {
 	rackOf    map[string]string // by broker id
 	kept      []*inventory.Topic
 
-	hiddenRacks         []string // whose names cannot be shown
-	racksRedealt        bool     // --racks has replaced the racks of the files
-	racksUnknownToKafka bool     // the brokers are in zones, and have no broker.rack
+	hiddenRacks  []string // whose names cannot be shown
+	racksRedealt bool     // --racks has replaced the racks of the files
 
 	brokerValues map[string]inventory.Number
 }

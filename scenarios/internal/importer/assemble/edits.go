@@ -15,6 +15,8 @@ type Deployment struct {
 	model.Deployment
 	// AssumedPlaces repeats the assumptions about the voters and the racks.
 	AssumedPlaces []string
+	// RacksUnknownToKafka says that brokers share zones and have no broker.rack.
+	RacksUnknownToKafka bool
 
 	brokers []*inventory.Node
 	voters  []*server // in the order of the scenario's

@@ -94,9 +94,10 @@ func (a *assembler) placeInRacks(brokers, dedicated []*server) (model.Source, er
 	if err := a.deal(dedicated, combined, racks); err != nil {
 		return from, err
 	}
+	used := len(racksBySize(brokers))
 	if i := slices.IndexFunc(a.out.brokers, func(n *inventory.Node) bool { return n.Placement.Given() }); i >= 0 &&
-		a.RackAware == nil && a.setting(brokerRack) == nil && len(racksBySize(brokers)) > 1 {
-		a.racksUnknownToKafka = true
+		a.RackAware == nil && a.setting(brokerRack) == nil && 1 < used && used < len(brokers) {
+		a.out.RacksUnknownToKafka = true
 		a.Warnf(a.out.brokers[i].Placement.From, "the brokers are in several zones and have no broker.rack, so Kafka may put a partition's replicas in one zone. "+
 			"The topics are simulated that way, and Kafka's internal topics as if they were spread; want rack awareness")
 	}
@@ -127,6 +128,7 @@ func (a *assembler) brokerRacks(brokers, dedicated []*server) ([]string, model.S
 	case a.Racks > 0:
 		if a.racksRedealt = !open || a.Racks < len(racks); a.racksRedealt {
 			racks = nil
+			a.Notef("--racks replaces the racks that the files give: %s.", inventory.ListSome(all))
 		}
 		return withRacks(racks, min(a.Racks, len(brokers))), model.Source{Note: setByFlag}
 	case open && least > len(racks):

@@ -20,6 +20,8 @@ const (
 	maxMembers       = 12
 	reducedBrokers   = 6
 	reducedPartition = 3
+	// mostAdvisedReplicas is the most that a fix gives a topic. Where Kafka could put them all in one rack, the scenario must let it.
+	mostAdvisedReplicas = 4
 )
 
 // kind is all that makes one topic more or less durable than another.
@@ -150,7 +152,9 @@ func (a *assembler) reduceBrokers(all []*server) []*server {
 		}
 	}
 	pick(a.brokers.N, func(b *server) bool { return b.voter || a.knowsRackOfEach() && a.holdsKeptPartition(b) })
-	pick(a.brokers.N, func(b *server) bool { return a.racksUnknownToKafka && b.rack == racks[0] && inRack[b.rack] < replicas })
+	pick(a.brokers.N, func(b *server) bool {
+		return a.out.RacksUnknownToKafka && b.rack == racks[0] && inRack[b.rack] < max(replicas, mostAdvisedReplicas)
+	})
 	pick(min(a.brokers.N, len(picked)+maxBrokers), func(b *server) bool { return inRack[b.rack] == 0 && len(racks) <= maxBrokers })
 	pick(a.brokers.N, func(b *server) bool { return !withDisks[a.disksOf(b.node).N] })
 	for turn := 0; len(picked) < min(n, len(all)); turn++ {

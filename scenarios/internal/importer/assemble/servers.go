@@ -122,7 +122,7 @@ func (a *assembler) assign(t *inventory.Topic, brokers []*server) [][]model.Brok
 	if a.knowsRackOfEach() {
 		return renumber(t.Assignment, brokers)
 	}
-	if !a.racksUnknownToKafka {
+	if !a.out.RacksUnknownToKafka {
 		return nil
 	}
 	// Kafka may pick any brokers, so the first partition gets those that share the most.

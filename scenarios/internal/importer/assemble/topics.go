@@ -112,7 +112,7 @@ func (a *assembler) fillShape(t *inventory.Topic) error {
 }
 
 func (a *assembler) assignmentFrom(t *inventory.Topic) model.Source {
-	if a.racksUnknownToKafka {
+	if a.out.RacksUnknownToKafka {
 		return model.Source{Note: "assumed, since Kafka does not know the zones"}
 	}
 	return t.From

@@ -53,7 +53,9 @@ func (a *assembler) findVoters(brokers []*server) (dedicated []*server, from mod
 
 func countVoters(servers []*server) (n int) {
 	for _, s := range servers {
-		n += 1 - rank(s.voter)
+		if s.voter {
+			n++
+		}
 	}
 	return n
 }
@@ -118,10 +120,7 @@ func (a *assembler) kraftVoters(brokers []*server) (dedicated []*server, from mo
 	ids, list := a.voterIDs()
 	switch bootstrap := a.setting(inventory.QuorumBootstrap); {
 	case len(ids) > 0:
-		if wanted, from = len(ids), list.From; known > wanted && !slices.ContainsFunc(a.all, func(n *inventory.Node) bool { return n.ID() != "" }) {
-			return nil, from, inventory.Errorf(from, "%s names %d of the %d nodes that have the controller role; want them all", list.Name, wanted, known)
-		}
-		err = checkVoterIDs(slices.Concat(brokers, dedicated), ids, list.From)
+		wanted, from, err = len(ids), list.From, checkVoterIDs(slices.Concat(brokers, dedicated), ids, list.From)
 	case bootstrap != nil:
 		wanted, from = max(known, len(inventory.Config{*bootstrap}.Servers(bootstrap.Name))), bootstrap.From
 		a.assumePlacef(controllersFlag, "the quorum is dynamic, and its voters are the controllers that the files name: %d", wanted)
@@ -131,8 +130,19 @@ func (a *assembler) kraftVoters(brokers []*server) (dedicated []*server, from mo
 			from = model.Source{Note: assumed}
 		}
 	}
-	if err != nil || wanted <= known {
-		return dedicated, from, err
+	switch {
+	case err != nil:
+		return nil, from, err
+	case wanted < known:
+		a.Warnf(from, "%d nodes have the controller role, and the list of voters has %d; only so many are simulated as voters", known, wanted)
+		dedicated = dedicated[:min(len(dedicated), wanted)]
+		wanted -= len(dedicated)
+		for _, b := range brokers {
+			if b.voter = b.voter && wanted > 0; b.voter {
+				wanted--
+			}
+		}
+		return dedicated, from, nil
 	}
 	return append(dedicated, a.addMissingVoters(brokers, wanted-known)...), from, nil
 }
@@ -205,6 +215,9 @@ func (a *assembler) writeVoters(brokers, dedicated []*server, from model.Source)
 	}
 	if c.Count = len(dedicated); c.Count > 0 {
 		racks, part := racksOfServers(dedicated), strconv.Itoa(c.Count)
+		if parts != nil {
+			part += " dedicated"
+		}
 		if racks[0] != "" {
 			part += " in " + strings.Join(racks, ",")
 		}
