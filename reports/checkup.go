@@ -106,14 +106,23 @@ func incidentOutcome(row *model.IncidentCheck) string {
 
 // incidentService says what became of writes and reads. A stop is in capitals unless every deployment has it.
 func incidentService(row *model.IncidentCheck) string {
-	text := writesAndReads(row.Writes, row.Reads)
-	switch {
-	case !row.Stops():
-		return text
-	case row.Unavoidable != "":
-		return text + ", as in any deployment, since " + row.Unavoidable
+	if row.Stops() && row.Unavoidable != "" {
+		return writesAndReads(row.Writes, row.Reads) + ", as in any deployment, since " + row.Unavoidable
 	}
-	return fmt.Sprintf("%s in %s of %s", strings.ReplaceAll(text, "stop", "STOP"), count(max(row.RunsWritesStop, row.RunsReadsStop)), plural(row.Runs, "run"))
+	return strings.ReplaceAll(tallyService(&row.Tally), "stop", "STOP")
+}
+
+// tallyService says what became of writes and reads, and in how many runs each stopped.
+func tallyService(t *model.Tally) string {
+	runs := plural(t.Runs, "run")
+	switch writes, reads := t.RunsWritesStop, t.RunsReadsStop; {
+	case writes+reads == 0:
+		return writesAndReads(t.Writes, t.Reads)
+	case writes > 0 && reads > 0 && writes != reads:
+		return fmt.Sprintf("writes stop in %s and reads in %s of %s", count(writes), count(reads), runs)
+	default:
+		return fmt.Sprintf("%s in %s of %s", writesAndReads(t.Writes, t.Reads), count(max(writes, reads)), runs)
+	}
 }
 
 // writesAndReads names the worse of the two last, where a count of runs can follow.

@@ -129,7 +129,7 @@ func unfixed(c *model.Checkup) (lines []string) {
 		case row.RunsHarmed == 0 && row.Writes == model.ServiceStops && same.Writes != model.ServiceStops && same.Stops():
 			rest = with + "writes go on with the same seeds, and reads still stop."
 		case same.Stops() && row.RunsHarmed == 0:
-			rest = fmt.Sprintf("%s%s in %s of %s.", with, writesAndReads(same.Writes, same.Reads), count(max(same.RunsWritesStop, same.RunsReadsStop)), plural(same.Runs, "run"))
+			rest = with + tallyService(same) + "."
 		default:
 			rest = with + "the same seeds lose nothing, but a further run still failed."
 		}

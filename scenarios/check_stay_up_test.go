@@ -195,3 +195,13 @@ func TestCheckLeadsWithWhatNeverStarts(t *testing.T) {
 	assert.Equal(t, "transaction.state.log.replication.factor=1", provedFix(t, c.Rows[0]))
 	assert.True(t, strings.HasPrefix(checkupText(t, c), "This deployment does not work even while nothing fails, because transactions never start"))
 }
+
+// A record that lingers for a second counts as time without writes, so only the outcome of the sends can tell.
+func TestAFlakyNetworkDoesNotStopALingeringProducer(t *testing.T) {
+	skipIfShort(t)
+	files := combinedNodes("", "", "")
+	files["producer.properties"] = "linger.ms=1000\nbatch.size=262144\n"
+	c, err := scenarios.Check(t.Context(), writeDeployment(t, files), scenarios.CheckOptions{Only: []string{"flaky-network"}, Seeds: 20})
+	require.NoError(t, err)
+	assert.Equal(t, model.ServicePauses, c.Rows[0].Writes)
+}

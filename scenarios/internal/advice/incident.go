@@ -106,7 +106,12 @@ func (s *Subject) caveat(in Incident) string {
 		if slices.ContainsFunc(s.setup.Groups, commitsEarly) {
 			return "auto-commit in the background can cover a record that is still being processed, the likelier the slower that is"
 		}
-	case model.ProfileFlakyNetwork, model.ProfileNone, model.ProfileControllerKill:
+	case model.ProfileFlakyNetwork, model.ProfileNone:
+	case model.ProfileControllerKill:
+		if len(s.scenario.Cluster.Controllers.Combined) == 0 {
+			break // no broker dies with the controller
+		}
+		fallthrough
 	default:
 		if slices.ContainsFunc(s.setup.Producers, func(p model.ProducerSetup) bool {
 			return p.Config.Acks == model.AcksNone || p.Config.Acks == model.AcksLeader && len(s.setup.Topics[p.Topic].Assignment[0]) > 1

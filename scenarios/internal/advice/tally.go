@@ -30,15 +30,18 @@ func (in Incident) judge(r model.Result) judged {
 		}
 	}
 	if in.profile == model.ProfileFlakyNetwork {
-		j.Writes, j.Reads = amidBriefFaults(r.Writes, r.Metrics.WithoutAcks), amidBriefFaults(r.Reads, r.Metrics.WithoutReads)
+		stuck := slices.ContainsFunc(r.Anomalies, func(a model.Anomaly) bool { return a.Kind == model.AnomalyDoesNotRecover })
+		j.Writes = amidBriefFaults(r.Writes, r.Metrics.WithoutAcks, r.Counts.Acked < r.Counts.Offered)
+		j.Reads = amidBriefFaults(r.Reads, r.Metrics.WithoutReads, stuck)
 	}
 	return j
 }
 
 // amidBriefFaults judges service against a whole incident that is made of many short faults.
-// One of those often ends during a stall, which a run then takes for a stop.
-func amidBriefFaults(service model.Service, without model.Micros) model.Service {
-	if service == model.ServiceStops && without.Duration() < briefIncident {
+// One of those often ends during a stall, which a run then takes for a stop. It is a stop only
+// if it was as long as the incident, and left some records unserved.
+func amidBriefFaults(service model.Service, without model.Micros, unserved bool) model.Service {
+	if service == model.ServiceStops && (without.Duration() < briefIncident || !unserved) {
 		return model.ServicePauses
 	}
 	return service
