@@ -126,8 +126,6 @@ func unfixed(c *model.Checkup) (lines []string) {
 		case len(row.Utmost.Changes) == 0:
 		case same.RunsHarmed > 0:
 			rest = fmt.Sprintf("%sthere is still loss in %s of %s: %s.", with, count(same.RunsHarmed), plural(same.Runs, "run"), lossesOf(same))
-		case row.RunsHarmed == 0 && row.Writes == model.ServiceStops && same.Writes != model.ServiceStops && same.Stops():
-			rest = with + "writes go on with the same seeds, and reads still stop."
 		case same.Stops() && row.RunsHarmed == 0:
 			rest = with + tallyService(same) + "."
 		default:

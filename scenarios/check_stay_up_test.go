@@ -205,3 +205,21 @@ func TestAFlakyNetworkDoesNotStopALingeringProducer(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, model.ServicePauses, c.Rows[0].Writes)
 }
+
+func TestCheckProposesNothingForAClientThatStaysWithALeaderThatIsCutOff(t *testing.T) {
+	skipIfShort(t)
+	check := func(files map[string]string) model.IncidentCheck {
+		c, err := scenarios.Check(t.Context(), writeDeployment(t, files), scenarios.CheckOptions{Only: []string{"leader-isolation"}, Seeds: 10})
+		require.NoError(t, err)
+		return c.Rows[0]
+	}
+	three := check(combinedNodes("", "", ""))
+	assert.Equal(t, model.ServiceStops, three.Reads)
+	assert.Contains(t, three.Reasons[0], "still answers its clients")
+	assert.Nil(t, three.Fix)
+	assert.Nil(t, three.Utmost)
+
+	two := check(combinedNodes("", ""))
+	require.NotNil(t, two.Fix, "the lost quorum has a fix")
+	assert.Equal(t, "controllers", two.Fix.Changes[0].Setting)
+}

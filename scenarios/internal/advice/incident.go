@@ -50,12 +50,6 @@ func Incidents() []Incident {
 	}
 }
 
-// curableStop reports whether something stopped that a remedy might keep going. None makes a
-// consumer leave a leader that is cut off, since the consumer may ask that very broker who leads.
-func (in Incident) curableStop(writes, reads model.Service) bool {
-	return in.unavoidable == "" && (writes == model.ServiceStops || reads == model.ServiceStops && in.profile != model.ProfileLeaderIsolation)
-}
-
 // AppliesTo reports whether the incident tests anything in a subject that the others do not.
 func (in Incident) AppliesTo(s *Subject) bool {
 	switch in.Name {

@@ -166,3 +166,23 @@ func (s *Subject) neverWorks() (reasons []string) {
 	}
 	return reasons
 }
+
+// curableStop reports whether something stopped that a remedy might keep going. No remedy makes a client leave a broker that
+// is cut off, and one would seem to by chance. So such a stop counts only if writes stop in a subject that cannot spare some broker.
+func (s *Subject) curableStop(in Incident, writes, reads model.Service) bool {
+	if in.profile == model.ProfileLeaderIsolation && s.neverWorks() == nil {
+		return writes == model.ServiceStops && s.cannotSpareABroker()
+	}
+	return in.unavoidable == "" && (writes == model.ServiceStops || reads == model.ServiceStops)
+}
+
+// cannotSpareABroker reports whether the loss of some one broker leaves too few voters or replicas.
+func (s *Subject) cannotSpareABroker() bool {
+	for id := 1; id <= s.setup.Brokers; id++ {
+		a := s.absenceOf(model.AppliedFault{Struck: []model.Target{{Kind: model.TargetBroker, Index: id}}})
+		if len(slices.Concat(s.lostQuorum(a), s.lostReplicas(a), s.lostInternalReplicas(a))) > 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -48,7 +48,7 @@ func (e *IncidentSearch) Do() (model.IncidentCheck, error) {
 	if check.RunsHarmed == 0 {
 		check.Caveat = e.Subject.caveat(e.Incident)
 	}
-	if check.RunsHarmed > 0 || e.Incident.curableStop(check.Writes, check.Reads) {
+	if check.RunsHarmed > 0 || e.Subject.curableStop(e.Incident, check.Writes, check.Reads) {
 		e.price(e.Subject, &check.Tally)
 		e.lossTopics = check.Topics
 		check.Fix, check.Utmost = e.advise(check.Tally, runs)
@@ -91,11 +91,13 @@ func (e *IncidentSearch) simulate(s *model.Setup, seed model.Seed) (result model
 func (e *IncidentSearch) run(s *Subject, seed model.Seed) judged {
 	setup, err := s.Run(e.Incident, seed)
 	e.err = cmp.Or(e.err, err)
-	return e.Incident.judge(e.simulate(setup, seed))
+	j := e.Incident.judge(e.simulate(setup, seed))
+	j.curableStop = s.curableStop(e.Incident, j.Writes, j.Reads)
+	return j
 }
 
 func (e *IncidentSearch) fails(r judged) bool {
-	return r.harmed() || e.stayUp && e.Incident.curableStop(r.Writes, r.Reads) || !r.Verdict.Sound()
+	return r.harmed() || e.stayUp && r.curableStop || !r.Verdict.Sound()
 }
 
 // seedsOf is the search's number of seeds, or more if it takes more to lose each rack once.

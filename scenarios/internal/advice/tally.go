@@ -15,6 +15,8 @@ type judged struct {
 	records int64
 	topics  []string
 	commits int64 // that were forgotten, where the incident aims at them
+
+	curableStop bool
 }
 
 func (in Incident) judge(r model.Result) judged {

@@ -164,7 +164,7 @@ func (a *assembler) version(mode model.MetadataMode) (inventory.Entry, error) {
 	return inventory.Entry{Value: version, From: model.Source{Note: assumed}}, nil
 }
 
-// brokerSettings makes the model's one config for all brokers.
+// brokerSettings makes one config for all brokers.
 func (a *assembler) brokerSettings() error {
 	table := a.table(model.RoleBroker, "")
 	defaults := map[string]string{}
