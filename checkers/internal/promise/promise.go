@@ -149,7 +149,7 @@ func (p *Promise) permitsOn(kind model.AnomalyKind, part *partition, severe bool
 	case model.AnomalyPhantom:
 		return part.corruption()
 	case model.AnomalyReplicasDiverged:
-		return cmp.Or(part.divergence(), when(!severe, part.gap()))
+		return cmp.Or(part.divergence(), when(!severe, part.gap()), when(p.effects.lasting, part.committedLoss()))
 	case model.AnomalyISRBehind:
 		// One election is enough for a follower to cut to its high watermark, and the run may end before it fetches again.
 		return cmp.Or(part.divergence(), when(!p.setup.Release.Protocol.LeaderEpochs && part.leaderMayMove(), KIP101.Reason))

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/finding"
 	"github.com/kafkasim/kafkasim/checkers/internal/index"
@@ -119,8 +120,18 @@ func (p partition) checkOneLeader(terms []*model.ClusterEvent) {
 
 // checkSuccession checks that each leader begins with what earlier leaders committed.
 func (p partition) checkSuccession(terms []*model.ClusterEvent) {
-	var committed model.Offset
-	for _, e := range terms {
+	// succeeded is when a leader of a later epoch than each event's had first taken office.
+	succeeded, first := make([]time.Duration, len(terms)), model.Never
+	for i, e := range slices.Backward(terms) {
+		if succeeded[i] = first; i+1 < len(terms) && terms[i+1].Epoch == e.Epoch {
+			succeeded[i] = succeeded[i+1]
+		}
+		if e.Kind == model.EventBecameLeader {
+			first = min(first, e.At)
+		}
+	}
+	var committed, inherited model.Offset
+	for i, e := range terms {
 		if e.Kind == model.EventElected {
 			continue
 		}
@@ -130,8 +141,13 @@ func (p partition) checkSuccession(terms []*model.ClusterEvent) {
 					e.Broker, e.Epoch, e.At, e.LogEnd, committed))
 			committed = e.LogEnd // its successors are not to blame
 		}
-		// A broker that hears of an old election late may already have copied a later leader's records.
-		if !slices.ContainsFunc(e.Spans, func(s model.Span) bool { return s.Epoch > e.Epoch }) {
+		// A broker that hears of an old election late may already have a later leader's records, or its high watermark.
+		if e.Kind == model.EventBecameLeader {
+			if inherited = 0; e.At > succeeded[i] {
+				inherited = e.HighWatermark
+			}
+		}
+		if e.HighWatermark > inherited && !slices.ContainsFunc(e.Spans, func(s model.Span) bool { return s.Epoch > e.Epoch }) {
 			committed = max(committed, e.HighWatermark)
 		}
 	}

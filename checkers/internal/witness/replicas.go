@@ -62,6 +62,9 @@ func (j *Judge) ofLog(key finding.Key, b finding.Breach) excuse {
 		if !e.found() && !b.Severe {
 			e = j.holeAt(p, func(hole model.Span) bool { return hole.First <= b.Offset && b.Offset < hole.End })
 		}
+		if !e.found() && key.Kind == model.AnomalyReplicasDiverged && j.leftByLastingFault(j.decisionAt(p, model.Never)).found() {
+			e = j.lostAt(p, b.Offset, committedRecord).then("and a fault that never ends keeps a follower from truncating")
+		}
 		cutThere := func(e *model.ClusterEvent) bool {
 			return e.Kind == model.EventTruncated && e.To == b.Offset && e.To == e.HighWatermark
 		}

@@ -1,6 +1,7 @@
 package swarm
 
 import (
+	"slices"
 	"time"
 
 	"github.com/kafkasim/kafkasim/model"
@@ -51,7 +52,11 @@ func oddBroker(g *generator, _ *model.Producer, _ *model.Group) {
 	n := model.Node{Broker: model.BrokerID(1 + g.choose(g.Cluster.Brokers))}
 	switch g.choose(4) {
 	case 0:
-		g.set(&n.Config, pick(g, "log.flush.interval.messages=1|1000", "min.insync.replicas=1|2", "replica.lag.time.max.ms=1500|20000",
+		minISR := "min.insync.replicas=1|2"
+		if slices.ContainsFunc(g.Topics, func(t model.Topic) bool { return t.Replicas < 2 }) {
+			minISR = "min.insync.replicas=1" // or nothing would ever be acknowledged
+		}
+		g.set(&n.Config, pick(g, "log.flush.interval.messages=1|1000", minISR, "replica.lag.time.max.ms=1500|20000",
 			"controlled.shutdown.enable=false", "log.roll.ms=1000 log.retention.ms=4000", "replica.fetch.wait.max.ms=50|1000"))
 	case 1:
 		n.Kafka = pick(g, model.Releases()...)
