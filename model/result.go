@@ -160,7 +160,7 @@ type Metrics struct {
 
 	// WithoutAcks is WithoutWrites, with the time in which sends were refused one after another
 	// and none was acknowledged, or the partition had no leader that clients could reach.
-	// Reports show it as the worst partition's time without writes.
+	// A wait that linger.ms explains does not count. Reports show it as the worst partition's time without writes.
 	WithoutAcks Micros `json:"without_acks_us"`
 	// WithoutReads is the time in which a partition had no leader that clients could reach, or an acknowledged
 	// record waited and a group with time to spare received nothing. It counts as WithoutWrites does.

@@ -18,6 +18,7 @@ func TestWritesAndReadsContinuePauseOrStop(t *testing.T) {
 		writes, reads model.Service
 	}{
 		"no fault":                        {"", continues, continues},
+		"a long linger":                   {"producers: {p: {config: {linger.ms: 1500}}}", continues, continues},
 		"a controlled shutdown":           {"faults: [{at: 10s, stop: leader(orders/0)}]", continues, continues},
 		"a leader's death":                {"faults: [{at: 10s, kill: leader(orders/0)}]", pauses, pauses},
 		"a broker that never returns":     {"faults: [{at: 10s, kill: leader(orders/0), for: forever}]", pauses, pauses},
@@ -46,6 +47,7 @@ faults: [{at: 1s, stop: consumer/g/2, for: 90s}]`, continues, continues},
 		simtest.Each(t, load(t, "version: 1\n"+c.text, scenarios.LoadOptions{}), 5, func(run *model.RunReport) {
 			assert.Equal(t, [2]model.Service{c.writes, c.reads}, [2]model.Service{run.Writes, run.Reads}, name)
 			assert.NotEqual(t, model.Violated, run.Verdict, name)
+			assert.Equal(t, c.writes == continues, run.Metrics.WithoutAcks == 0, name)
 			if c.writes == stops {
 				assert.Greater(t, time.Duration(run.Metrics.WithoutAcks)*time.Microsecond, 40*time.Second, name)
 			}

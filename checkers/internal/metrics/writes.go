@@ -18,12 +18,12 @@ func (o *outages) measureWrites(m *model.Metrics, allAcked bool, scratch []time.
 		written[run.Setup.Producers[i].Topic] = true
 		linger = max(linger, min(run.Setup.Producers[i].Config.Linger, time.Hour))
 	}
-	add := func(p model.PartitionID, gaps []gap) {
+	add := func(p model.PartitionID, waits, leaderless []gap) {
+		waits = slices.DeleteFunc(waits, func(g gap) bool { return g.to-g.from <= shortestPeriod+linger && g.resumed <= g.to })
+		gaps := merged(append(waits, leaderless...))
 		m.WithoutAcks = max(m.WithoutAcks, micros(total(gaps)))
 		for _, g := range gaps {
-			if g.to-g.from > shortestPeriod+linger || g.resumed > g.to {
-				o.add(p, false, g)
-			}
+			o.add(p, false, g)
 		}
 	}
 	for p := range model.PartitionID(len(run.TopicOf)) {
@@ -33,9 +33,8 @@ func (o *outages) measureWrites(m *model.Metrics, allAcked bool, scratch []time.
 		}
 		// A partition without a leader takes no writes, even if none was offered just then, or acks=0 counted them as sent.
 		if written[run.TopicOf[p]] {
-			gaps = append(gaps, o.leaderless[p]...)
+			add(p, gaps, o.leaderless[p])
 		}
-		add(p, merged(gaps))
 	}
 	if allAcked {
 		return
@@ -43,7 +42,7 @@ func (o *outages) measureWrites(m *model.Metrics, allAcked bool, scratch []time.
 	// A record that the client refused has no partition. While its whole topic acknowledged nothing, nor did any partition.
 	topics := sendsByTopic(run)
 	for t := range run.Setup.Topics {
-		add(model.NoPartition, withoutWrites(run, topics.Of(t), true, scratch))
+		add(model.NoPartition, withoutWrites(run, topics.Of(t), true, scratch), nil)
 	}
 }
 
