@@ -62,8 +62,9 @@ type Cluster struct {
 }
 
 type producerHost struct {
-	machine *sim.Machine
-	latest  *workload.Producer // nil for a real one
+	arrivals *workload.Arrivals // nil for a real client
+	machine  *sim.Machine
+	latest   *workload.Producer // nil for a real one
 }
 
 type memberHost struct {
@@ -154,8 +155,9 @@ func (c *Cluster) addProducers(arrivals []workload.Arrivals) {
 			continue
 		}
 		var starts int32
+		host.arrivals = &arrivals[i]
 		host.machine = c.add("producer/"+setup.Name, -clientLead(c.setup), time.Second, func(p *sim.Process) {
-			host.latest = workload.StartProducer(p, c.recorder, c.producerOptions(i, 0, starts), &arrivals[i])
+			host.latest = workload.StartProducer(p, c.recorder, c.producerOptions(i, 0, starts), host.arrivals)
 			starts++
 		})
 	}
@@ -187,6 +189,11 @@ func (c *Cluster) addGroups() {
 // ReadBack starts a fresh reader, which reads every partition to its end for the
 // history, and then calls done.
 func (c *Cluster) ReadBack(done func()) {
+	for _, host := range c.producers {
+		if host.arrivals != nil && !host.machine.Running() {
+			host.arrivals.Abandon(c.recorder)
+		}
+	}
 	opts := c.readOptions(model.ClientJava)
 	opts.Topics = c.userTopicNames()
 	opts.Partitions = c.partitionsOf(opts.Topics)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/scenarios"
@@ -69,4 +70,29 @@ faults: [{at: 5s, kill: broker/1, for: 12s}]
 			assert.LessOrEqual(t, run.Counts.Failed+run.Counts.Unknown, failed[1], strategy)
 		})
 	}
+}
+
+func TestHarmlessFaultThatLastsExcusesNoBug(t *testing.T) {
+	const text = `version: 1
+cluster: {brokers: 4, controllers: 3, config: {min.insync.replicas: 3, transaction.state.log.num.partitions: 1}}
+producers: {checkout: {rate: 10, config: {transactional.id: checkout}}}
+groups: {}
+duration: 4s
+bug: forget-prepared
+faults:
+  - {at: 1s, stop: follower(orders/0), for: 1s}
+  - {at: 3s, stop: follower(orders/0)}
+`
+	for _, fault := range []string{"clock-jump: broker/1, by: 1ms", "slow: broker/1, by: 1ms", "slow-disk: brokers, by: 1ms", "pause: controller/3"} {
+		run, err := scenarios.Run(load(t, text+"  - {at: 3900ms, "+fault+", for: forever}", scenarios.LoadOptions{}), 1000041, scenarios.RunOptions{})
+		require.NoError(t, err)
+		assert.Equal(t, model.Violated, run.Verdict, fault)
+	}
+}
+
+func TestRecordsOfAProducerThatNeverReturnsFailForThat(t *testing.T) {
+	run, err := scenarios.Run(load(t, "version: 1\nfaults: [{at: 5s, kill: producer/checkout, for: forever}]", scenarios.LoadOptions{}), 1, scenarios.RunOptions{})
+	require.NoError(t, err)
+	require.Len(t, run.Failures, 1)
+	assert.Equal(t, model.CauseProducerDown, run.Failures[0].Cause)
 }

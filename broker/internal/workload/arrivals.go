@@ -81,6 +81,9 @@ func ArrivalsOf(schedule []model.Send, producers int) []Arrivals {
 	return all
 }
 
+// Abandon gives up the records of an application that never came back.
+func (a *Arrivals) Abandon(rec *recorder.Recorder) { a.dropBefore(model.Never, rec) }
+
 // dropBefore forgets the records that came due while the application was down. They stay failed.
 func (a *Arrivals) dropBefore(now time.Duration, rec *recorder.Recorder) {
 	for ; len(a.due) > 0 && a.due[0].at < now; a.due = a.due[1:] {

@@ -106,15 +106,13 @@ func (o *outages) findLeaderless() {
 	}
 }
 
-// unserved returns the gap until a partition served again. One that it never did is counted until the
-// work ended or, if it began later, until the final read, so that its length does not depend on how long the run waited.
+// unserved returns the gap until a partition served again. One that it never did is counted for as long as the run watched it.
 func (o *outages) unserved(from, resumed time.Duration) gap {
 	g := gap{from, resumed, resumed}
-	if resumed != model.Never {
-		return g
-	}
-	if g.to = o.run.Setup.Duration; g.to-from <= shortestPeriod && len(o.run.History.FinalReads) > 0 {
-		g.to = o.run.History.FinalReads[0].Invoked
+	if resumed == model.Never {
+		if g.to = o.run.Setup.Duration; len(o.run.History.FinalReads) > 0 {
+			g.to = max(g.to, o.run.History.FinalReads[0].Invoked)
+		}
 	}
 	return g
 }

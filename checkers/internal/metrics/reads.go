@@ -31,7 +31,7 @@ func (o *outages) measureReads() (worst time.Duration) {
 	for p := range model.PartitionID(len(run.TopicOf)) {
 		gaps := slices.Clone(o.leaderless[p])
 		clear(groups)
-		var acks []ack // once needed
+		var acks []int32 // once needed
 		for _, i := range run.ConsumerOps.Of(int(p)) {
 			op := &run.History.ConsumerOps[i]
 			r := &groups[op.Group]
@@ -66,36 +66,31 @@ func (o *outages) measureReads() (worst time.Duration) {
 	return worst
 }
 
-// ack is when the record at an offset was acknowledged.
-type ack struct {
-	at     time.Duration
-	offset model.Offset
+// acksOf returns a partition's acknowledged records, in order of acknowledgement.
+func (o *outages) acksOf(p model.PartitionID) []int32 {
+	acks := slices.DeleteFunc(slices.Clone(o.run.Sends.Of(int(p))), func(id int32) bool { return o.ackedAt(id) == model.Never })
+	slices.SortFunc(acks, func(a, b int32) int { return cmp.Compare(o.ackedAt(a), o.ackedAt(b)) })
+	return acks
 }
 
-// acksOf returns a partition's acknowledgements, in order of time.
-func (o *outages) acksOf(p model.PartitionID) []ack {
-	acks := []ack{}
-	for _, id := range o.run.Sends.Of(int(p)) {
-		if outcome, at := o.run.Outcome(model.RecordID(id)); outcome == model.Acked {
-			acks = append(acks, ack{at, o.run.History.Sends[id].Offset})
-		}
+// ackedAt returns model.Never for a record that was not acknowledged.
+func (o *outages) ackedAt(id int32) time.Duration {
+	if outcome, at := o.run.Outcome(model.RecordID(id)); outcome == model.Acked {
+		return at
 	}
-	slices.SortFunc(acks, func(a, b ack) int { return cmp.Compare(a.at, b.at) })
-	return acks
+	return model.Never
 }
 
 // waitingSince returns since when a group had had an acknowledged record to receive, when it received one, or model.Never.
 // A record that was lost before the group got it has waited too.
-func (o *outages) waitingSince(acks []ack, r *reading, received model.RecordID) time.Duration {
+func (o *outages) waitingSince(acks []int32, r *reading, received model.RecordID) time.Duration {
 	since := model.Never
 	if o.run.Offered(received) {
-		if outcome, acked := o.run.Outcome(received); outcome == model.Acked {
-			since = max(acked, r.polled)
-		}
+		since = max(o.ackedAt(int32(received)), r.polled)
 	}
-	for _, a := range acks[sort.Search(len(acks), func(i int) bool { return acks[i].at >= r.polled }):] {
-		if a.at >= since || a.offset >= r.next {
-			return min(since, a.at)
+	for _, id := range acks[sort.Search(len(acks), func(i int) bool { return o.ackedAt(acks[i]) >= r.polled }):] {
+		if at := o.ackedAt(id); at >= since || o.run.History.Sends[id].Offset >= r.next {
+			return min(since, at)
 		}
 	}
 	return since

@@ -96,6 +96,28 @@ func newLimits(setup *model.Setup, faults []model.AppliedFault, settled time.Dur
 // Unstable reports whether the settings can cost brokers their sessions, or followers their place in the ISR, with no fault at all.
 func (p *Promise) Unstable() bool { return p.limits.unstable != "" || p.limits.lagging != "" }
 
+// Obstructs reports whether a fault can keep a request from ever succeeding. Timeouts run on a clock that never jumps, and
+// a delay counts only if a chain of delayed steps can reach one.
+func (p *Promise) Obstructs(f *model.AppliedFault) bool {
+	const longestChain = 32
+	if f.Verb != model.Slow && f.Verb != model.SlowDisk {
+		return f.Verb != model.ClockJump
+	}
+	broker := &p.setup.Broker
+	shortest := min(broker.HeartbeatInterval, broker.SessionTimeout-broker.HeartbeatInterval, broker.ReplicaLagTimeMax-broker.ReplicaFetchWaitMax)
+	if len(p.setup.Voters) > 1 {
+		shortest = min(shortest, broker.Quorum.ElectionTimeout, broker.Quorum.FetchTimeout-quorumFetchWait)
+	}
+	for i := range p.setup.Producers {
+		config := &p.setup.Producers[i].Config
+		shortest = min(shortest, config.RequestTimeout, config.DeliveryTimeout-config.Linger)
+	}
+	for i := range p.setup.Groups {
+		shortest = min(shortest, p.setup.Groups[i].Config.RequestTimeout)
+	}
+	return f.By >= (shortest-p.limits.slowest)/longestChain
+}
+
 // Lagging reports whether the settings can keep a healthy follower out of the ISR.
 func (p *Promise) Lagging() bool { return p.limits.lagging != "" }
 

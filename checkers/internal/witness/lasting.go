@@ -9,11 +9,11 @@ import (
 	"github.com/kafkasim/kafkasim/model"
 )
 
-// lastingOn returns a fault that struck a machine and never ended, or nil. gone says that the machine
-// does nothing at all any more, so that all others can go on as well as they could without it.
+// lastingOn returns a fault that struck a machine, never ended and can hold others up, or nil. gone says that
+// the machine does nothing at all any more, so that all others can go on as well as they could without it.
 func (j *Judge) lastingOn(machine model.Target) (fault *model.AppliedFault, gone bool) {
 	for i := range j.run.History.Faults {
-		if f := &j.run.History.Faults[i]; index.Lasting(f) && index.Strikes(f, machine) {
+		if f := &j.run.History.Faults[i]; index.Lasting(f) && index.Strikes(f, machine) && j.promise.Obstructs(f) {
 			// A stopping or paused process still accepts connections, and a paused one may be waiting to stop.
 			if fault = f; f.Verb == model.Kill || f.Verb == model.PowerLoss || f.Verb == model.Wipe && f.Target.Kind != model.TargetDisk {
 				return f, true
@@ -56,13 +56,21 @@ func (j *Judge) noQuorum() excuse {
 		if wipe := j.run.LastFault(voter, 0, model.Never, model.Wipe); wipe != nil && j.run.Setup.Broker.Quorum.Dynamic {
 			fault, gone = wipe, true
 		}
-		if gone {
+		if gone || fault != nil && j.onlySilences(voter) {
 			absent, last = absent+1, fault
 		} else if fault != nil {
 			return excuse{promise.LastingFault, fault}
 		}
 	}
 	return cmp.Or(excuse{promise.NoQuorum, last}.when(2*absent >= len(voters)), j.votersKeepExiting())
+}
+
+// onlySilences reports whether a voter's lasting faults keep it from all servers alike, which the others must outlive.
+func (j *Judge) onlySilences(voter model.Target) bool {
+	return !slices.ContainsFunc(j.run.History.Faults, func(f model.AppliedFault) bool {
+		silences := f.Verb == model.Pause || f.Verb == model.Isolate && len(f.From) == 0 && !f.OneWay && len(f.Struck) == 1
+		return index.Lasting(&f) && index.Strikes(&f, voter) && j.promise.Obstructs(&f) && !silences
+	})
 }
 
 // votersKeepExiting is the witness that combined nodes still exit for want of a registration, and take their voters with them.

@@ -179,12 +179,22 @@ func (j *Judge) placement(s *model.ClusterStep, offset model.Offset) causes.Plac
 // written returns the write that put a record at an offset, if there was one. A deposed leader may write the
 // same record there after its successor has, so the highest epoch counts.
 func (j *Judge) written(p model.PartitionID, e model.Entry) (latest causes.Placement, found bool) {
-	for _, r := range j.writesAt(p, e.Offset) {
-		if nth := int(e.Offset - r.First); nth < len(r.Request.Records) && r.Request.Records[nth] == e.Record && (!found || r.Epoch >= latest.Epoch) {
+	for _, r := range j.writesOf(p, e) {
+		if !found || r.Epoch >= latest.Epoch {
 			latest, found = r, true
 		}
 	}
 	return latest, found
+}
+
+// writesOf returns each write that put a record at an offset.
+func (j *Judge) writesOf(p model.PartitionID, e model.Entry) (all []causes.Placement) {
+	for _, r := range j.writesAt(p, e.Offset) {
+		if nth := int(e.Offset - r.First); nth < len(r.Request.Records) && r.Request.Records[nth] == e.Record {
+			all = append(all, r)
+		}
+	}
+	return all
 }
 
 // deleted reports whether some replica's retention had deleted an offset by an instant.

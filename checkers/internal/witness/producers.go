@@ -121,7 +121,9 @@ func (j *Judge) diedInHand(receipt *model.ClusterStep, later []int32) excuse {
 		until = f.handled[later[k]].At
 	}
 	fault := j.run.LastFault(index.BrokerTarget(receipt.Broker), receipt.At, until)
-	return excuse{promise.NeverWritten, fault}.when(j.stoppedBetween(receipt.Partition, receipt.Broker, receipt.At, until))
+	// Before KIP-497 the lock is held while a leader waits for ZooKeeper, which a lasting fault can make it do for ever.
+	waits := until == model.Never && !j.switches.AlterPartition && (fault != nil && index.Lasting(fault) || j.noQuorum().found())
+	return excuse{promise.NeverWritten, fault}.when(waits || j.stoppedBetween(receipt.Partition, receipt.Broker, receipt.At, until))
 }
 
 // stoppedBetween reports whether a broker's log of a partition was closed at some time between two instants, for whatever reason.
@@ -194,12 +196,19 @@ func (j *Judge) duplicate(key finding.Key, b finding.Breach, cause model.Cause) 
 
 // reordered is the witness that a record overtook an earlier one, b.Other.
 func (j *Judge) reordered(key finding.Key, b finding.Breach) excuse {
-	p, producer := key.Partition, &j.run.Setup.Producers[key.Producer]
-	ahead, written := j.written(p, model.Entry{Offset: b.Offset, Record: b.Record})
-	behind, writtenToo := j.written(p, b.Other)
+	for _, ahead := range j.writesOf(key.Partition, model.Entry{Offset: b.Offset, Record: b.Record}) {
+		for _, behind := range j.writesOf(key.Partition, b.Other) {
+			if e := j.reorderedBy(key, b, ahead, behind); e.found() {
+				return e
+			}
+		}
+	}
+	return excuse{}
+}
+
+func (j *Judge) reorderedBy(key finding.Key, b finding.Breach, ahead, behind causes.Placement) excuse {
+	producer := &j.run.Setup.Producers[key.Producer]
 	switch {
-	case !written || !writtenToo:
-		return excuse{}
 	case producer.Real:
 		return j.byRealClient(key, b)
 	case behind.Epoch < ahead.Epoch:

@@ -96,7 +96,11 @@ func (b Batch) From(offset model.Offset) Batch {
 	for _, r := range records {
 		rest.appendAt(int(r.Offset-records[0].Offset), r.Timestamp, r.Key, r.Value)
 	}
-	out := rest.Finish(Header{Codec: b.Codec(), Producer: NoProducer, Sequence: NoSequence})
+	header := Header{Codec: b.Codec(), Producer: b.Producer(), Sequence: NoSequence, Transactional: b.Transactional()}
+	if header.Producer != NoProducer {
+		header.Sequence = b.BaseSequence() + Sequence(records[0].Offset-b.BaseOffset())
+	}
+	out := rest.Finish(header)
 	be.PutUint64(out, uint64(records[0].Offset))
 	be.PutUint32(out[atLeaderEpoch:], uint32(b.LeaderEpoch()))
 	return out
