@@ -28,21 +28,9 @@ const (
 // agree in kind, and the docs must list every other difference.
 func TestConformance(t *testing.T) {
 	skipIfShort(t)
-	files, err := filepath.Glob(filepath.Join(conformanceDir, "*.yaml"))
-	require.NoError(t, err)
 	var all []recorded.Comparison
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		require.NoError(t, err)
-		scenario, err := model.ParseScenario(file, data)
-		require.NoError(t, err)
-		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
-		all = append(all, compareWithKafka(t, name, "", scenario))
-		for _, v := range scenario.Variants {
-			variant, err := scenario.Variant(v.Name)
-			require.NoError(t, err)
-			all = append(all, compareWithKafka(t, name, v.Name, variant))
-		}
+	for _, c := range conformanceCases(t) {
+		all = append(all, compareWithKafka(t, c))
 	}
 	stored, err := os.ReadDir(filepath.Join(conformanceDir, "real"))
 	require.NoError(t, err)
@@ -61,9 +49,36 @@ func TestConformance(t *testing.T) {
 	assert.Equal(t, want, doc, "to rewrite it: go test ./scenarios -run TestConformance -update")
 }
 
-func compareWithKafka(t *testing.T, name, variant string, scenario *model.Scenario) recorded.Comparison {
+// conformanceCase is a scenario of the suite, or one variant of it.
+type conformanceCase struct {
+	name     string
+	file     string // of its recording, and of its prediction
+	scenario *model.Scenario
+}
+
+func conformanceCases(t *testing.T) (cases []conformanceCase) {
 	t.Helper()
-	file := recorded.FileName(name, variant)
+	files, err := filepath.Glob(filepath.Join(conformanceDir, "*.yaml"))
+	require.NoError(t, err)
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		require.NoError(t, err)
+		scenario, err := model.ParseScenario(file, data)
+		require.NoError(t, err)
+		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
+		cases = append(cases, conformanceCase{name, recorded.FileName(name, ""), scenario})
+		for _, v := range scenario.Variants {
+			variant, err := scenario.Variant(v.Name)
+			require.NoError(t, err)
+			cases = append(cases, conformanceCase{name + " " + v.Name, recorded.FileName(name, v.Name), variant})
+		}
+	}
+	return cases
+}
+
+func compareWithKafka(t *testing.T, of conformanceCase) recorded.Comparison {
+	t.Helper()
+	file, scenario := of.file, of.scenario
 	kafka, err := recorded.Read(filepath.Join(conformanceDir, "real", file))
 	require.NoError(t, err)
 	require.NotEmpty(t, kafka.Runs, file)
@@ -75,7 +90,7 @@ func compareWithKafka(t *testing.T, name, variant string, scenario *model.Scenar
 	require.NoError(t, err)
 	require.Equal(t, wasRun, script, "%s is of another scenario; record it again", file)
 
-	c := recorded.Comparison{Name: strings.TrimSpace(name + " " + variant), Case: kafka, Expect: scenario.Expect}
+	c := recorded.Comparison{Name: of.name, Case: kafka, Expect: scenario.Expect}
 	c.Simulated = simulatedOutcomes(t, scenario)
 	assert.True(t, c.AgreesInKind(), "%s: %v", file, c.Differences())
 	return c
