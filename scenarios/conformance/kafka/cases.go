@@ -81,7 +81,7 @@ func newCase(file, variant string, scenario *model.Scenario, o options) (c *test
 		return nil, fmt.Errorf("kafka is %s; want one of %v", setup.Release.Name, slices.Sorted(maps.Keys(versions)))
 	}
 	script, err := recorded.Script(scenario)
-	if err := errors.Join(err, driver.Supported(setup)); err != nil {
+	if err := errors.Join(err, driver.Supported(scenario, setup)); err != nil {
 		return nil, err
 	}
 	stored := recorded.FileName(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), variant)

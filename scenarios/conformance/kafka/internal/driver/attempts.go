@@ -22,6 +22,8 @@ type tap struct {
 	opener         int32  // the incarnation that connected
 	sent, received []byte // the start of a frame
 	waiting        map[int32]pendingRequest
+	closed         bool
+	requests       *requests // of the client that connected
 }
 
 // pendingRequest is a produce request that has had no answer.
@@ -35,12 +37,18 @@ func (r *recorder) newTap(producer int32, broker model.BrokerID) *tap {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	p := r.producers[producer]
-	return &tap{producer: p, broker: broker, opener: p.incarnation, waiting: map[int32]pendingRequest{}}
+	return &tap{producer: p, broker: broker, opener: p.incarnation, waiting: map[int32]pendingRequest{}, requests: p.requests}
 }
 
 func (t *tap) Sent(data []byte) { t.sent = t.frames(append(t.sent, data...), t.request) }
 
 func (t *tap) Received(data []byte) { t.received = t.frames(append(t.received, data...), t.response) }
+
+func (t *tap) Closed() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.closed = true
+}
 
 // frames visits each whole frame, and returns the rest.
 func (t *tap) frames(data []byte, visit func(*kbin.Reader)) []byte {
@@ -115,11 +123,12 @@ func messageIDs(set []byte) (ids []model.RecordID) {
 func (t *tap) response(in *kbin.Reader) {
 	correlation := in.Int32()
 	pending, found := t.waiting[correlation]
-	// The proxy's first write to a dead process succeeds, but nobody hears that answer.
-	if !found || t.opener != t.incarnation {
+	// The proxy's first write to a closed socket succeeds, but nobody hears that answer.
+	if !found || t.closed || t.opener != t.incarnation || t.requests.cancelled[correlation] {
 		return
 	}
 	delete(t.waiting, correlation)
+	t.requests.answered[correlation] = pending
 	response := kmsg.ProduceResponse{Version: pending.version}
 	decode(in, &response)
 	for _, p := range response.Topics[0].Partitions {

@@ -5,6 +5,7 @@ package driver
 import (
 	"bytes"
 	"encoding/binary"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -56,9 +57,30 @@ func TestTapReadsMessageSets(t *testing.T) {
 	}
 }
 
-func TestADeadProducerHearsNoAnswer(t *testing.T) {
-	tap, answer := produced(t, messageSet(kgo.CodecNone, valueOf(4)))
-	tap.onExit()
-	tap.Received(answer)
-	assert.Equal(t, model.Unknown, tap.history.Attempts[0].Outcome)
+func TestAnAnswerThatTheClientNeverGotDoesNotCount(t *testing.T) {
+	const (
+		cancelled = "INFO NetworkClient - [Producer clientId=producer-1] Cancelled in-flight PRODUCE request with correlation id 7 due to node 1 being disconnected"
+		retried   = "WARN Sender - Got error produce response with correlation id 7 on topic-partition orders-0, retrying (9 attempts left). Error: NETWORK_EXCEPTION"
+	)
+	for name, c := range map[string]struct {
+		steps func(tap *tap, answer func())
+		heard bool
+	}{
+		"the process is dead":          {steps: func(tap *tap, answer func()) { tap.onExit(); answer() }},
+		"the connection is closed":     {steps: func(tap *tap, answer func()) { tap.Closed(); answer() }},
+		"a cut hides the close":        {steps: func(tap *tap, answer func()) { tap.onLine(cancelled); answer() }},
+		"the answer is left unread":    {steps: func(tap *tap, answer func()) { answer(); tap.onLine(cancelled) }},
+		"an older client disconnected": {steps: func(tap *tap, answer func()) { answer(); tap.onLine(retried) }},
+		"the close comes later":        {heard: true, steps: func(tap *tap, answer func()) { answer(); tap.Closed() }},
+		"another request is cancelled": {heard: true, steps: func(tap *tap, answer func()) { answer(); tap.onLine(strings.Replace(cancelled, "id 7", "id 70", 1)) }},
+		"the next client has that id":  {heard: true, steps: func(tap *tap, answer func()) { answer(); tap.onLine("@ 1 dropped"); tap.onLine(cancelled) }},
+	} {
+		tap, answer := produced(t, messageSet(kgo.CodecNone, valueOf(4)))
+		unanswered := tap.history.Attempts[0]
+		if c.steps(tap, func() { tap.Received(answer) }); c.heard {
+			assert.Equal(t, model.Acked, tap.history.Attempts[0].Outcome, name)
+		} else {
+			assert.Equal(t, unanswered, tap.history.Attempts[0], name)
+		}
+	}
 }

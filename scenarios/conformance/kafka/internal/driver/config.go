@@ -28,52 +28,76 @@ var small = model.Settings{
 var features = []string{"eligible.leader.replicas.version", "transaction.version"}
 
 func (r *run) configureServer(m *machine) error {
-	own, properties := r.network.Address(m.host, m.host), r.file(m, "properties")
-	if r.setup.Metadata == model.ZooKeeper && m == r.store() {
+	properties := r.file(m, "properties")
+	if m == r.zooKeeper {
 		m.program.Args = append(m.program.Args, "-Dzookeeper.preAllocSize=256", "-Dzookeeper.jmx.log4j.disable=true",
 			"org.apache.zookeeper.server.ZooKeeperServerMain", properties)
-		ip, port, _ := strings.Cut(own, ":")
+		ip, port, _ := strings.Cut(m.address(m.port), ":")
 		// Kafka's own zookeeper.properties leaves tickTime at its default too.
-		return r.writeProperties(m, model.Settings{"dataDir": m.disk.dir, "clientPortAddress": ip, "clientPort": port, "admin.enableServer": "false"})
+		return r.writeProperties(m, model.Settings{"dataDir": m.disk.dirs[0], "clientPortAddress": ip, "clientPort": port, "admin.enableServer": "false"})
 	}
-	given := maps.Clone(r.scenario.Cluster.Config)
-	wiring := model.Settings{"log.dirs": m.disk.dir, "listeners": "PLAINTEXT://" + own, "advertised.listeners": "PLAINTEXT://" + r.endpoint(m)}
-	if m.target != controller && r.setup.Racks != nil {
-		wiring["broker.rack"] = r.setup.Racks[m.host-1]
+	given, wiring := model.Settings{}, m.wiring()
+	maps.Copy(given, r.scenario.Cluster.Config)
+	for _, n := range r.scenario.Cluster.Nodes {
+		if brokerTarget(n.Broker) == m.target {
+			maps.Copy(given, n.Config)
+		}
 	}
-	m.program.FsyncJournal = m.disk.journal
+	m.program.FsyncJournal, m.program.OnLine = m.disk.journal, m.noteOfflineDirectory
 	m.program.Args = append(m.program.Args, "Node", properties)
-	if r.setup.Metadata == model.ZooKeeper {
-		wiring["broker.id"], wiring["zookeeper.connect"] = fmt.Sprint(m.host), r.endpoint(r.store())
+	if r.zooKeeper != nil {
+		wiring["broker.id"], wiring["zookeeper.connect"] = fmt.Sprint(m.host), r.zooKeeper.endpoint(r.zooKeeper.port)
 		return r.writeProperties(m, small, given, wiring)
 	}
-	m.program.Args = append(m.program.Args, "format", "--cluster-id", clusterID, "--config", properties)
+	m.program.Args = append(m.program.Args, "format", "--ignore-formatted", "--cluster-id", clusterID, "--config", properties)
 	for _, name := range features {
-		if level, set := given[name]; set {
+		if level, set := r.scenario.Cluster.Config[name]; set {
 			m.program.Args = append(m.program.Args, "--feature", name+"="+level)
-			delete(given, name)
 		}
+		delete(given, name)
 	}
 	return r.writeProperties(m, small, given, wiring, r.quorumSettings(m))
 }
 
+// wiring is a server's directories, listeners and rack, which override the scenario's settings.
+func (m *machine) wiring() model.Settings {
+	var listeners, advertised []string
+	if m.port != 0 {
+		listeners, advertised = []string{"PLAINTEXT://" + m.address(m.port)}, []string{"PLAINTEXT://" + m.endpoint(m.port)}
+	}
+	if m.quorumPort != 0 {
+		listeners, advertised = append(listeners, "CONTROLLER://"+m.address(m.quorumPort)), append(advertised, "CONTROLLER://"+m.endpoint(m.quorumPort))
+	}
+	wiring := model.Settings{
+		"log.dirs": strings.Join(m.disk.dirs, ","), "listeners": strings.Join(listeners, ","), "advertised.listeners": strings.Join(advertised, ","),
+	}
+	if m.port != 0 && m.rack != "" {
+		wiring["broker.rack"] = m.rack
+	}
+	return wiring
+}
+
 func (r *run) quorumSettings(m *machine) model.Settings {
-	settings := model.Settings{
-		"node.id": fmt.Sprint(m.host), "process.roles": "broker", "controller.listener.names": "CONTROLLER",
-		"controller.quorum.voters": fmt.Sprintf("%d@%s", r.store().host, r.endpoint(r.store())),
+	var voters, roles []string
+	for _, voter := range r.voters {
+		voters = append(voters, fmt.Sprintf("%d@%s", voter.host, voter.endpoint(voter.quorumPort)))
 	}
-	if m.target == controller {
-		settings["process.roles"] = "controller"
-		settings["listeners"] = "CONTROLLER://" + r.network.Address(m.host, m.host)
-		settings["advertised.listeners"] = "CONTROLLER://" + r.endpoint(m)
+	if m.port != 0 {
+		roles = append(roles, "broker")
 	}
-	return settings
+	if m.quorumPort != 0 {
+		roles = append(roles, "controller")
+	}
+	return model.Settings{
+		"node.id": fmt.Sprint(m.host), "process.roles": strings.Join(roles, ","),
+		"controller.listener.names": "CONTROLLER", "controller.quorum.voters": strings.Join(voters, ","),
+	}
 }
 
 func (r *run) bootstrap() []string {
 	var endpoints []string
 	for _, m := range r.brokers() {
-		endpoints = append(endpoints, r.endpoint(m))
+		endpoints = append(endpoints, m.endpoint(m.port))
 	}
 	return endpoints
 }
@@ -100,55 +124,4 @@ func (r *run) addConsumer(group, member int32) error {
 	return r.writeProperties(m, r.scenario.Groups[group].Config, model.Settings{
 		"bootstrap.servers": strings.Join(r.bootstrap(), ","), "group.id": g.Name, "enable.auto.commit": strconv.FormatBool(g.Config.AutoCommit),
 	})
-}
-
-// topic is one to create.
-type topic struct {
-	name       string
-	assignment [][]model.BrokerID
-	config     model.Settings
-}
-
-// topics includes Kafka's own, with the settings that Kafka gives them, so that they lie as in the simulated run.
-func (r *run) topics() []topic {
-	topics := []topic{{name: warmUp, assignment: r.spread(warmUp, r.setup.Brokers, r.setup.Brokers)}}
-	for i, t := range r.setup.Topics {
-		topics = append(topics, topic{t.Name, t.Assignment, r.scenario.Topics[i].Config})
-	}
-	b := &r.setup.Broker
-	for _, t := range []topic{
-		{offsetsTopic, r.spread(offsetsTopic, b.OffsetsTopicPartitions, b.OffsetsTopicReplicas), model.Settings{
-			"cleanup.policy": "compact", "segment.bytes": "104857600", "compression.type": "producer",
-		}},
-		{transactionTopic, r.spread(transactionTopic, b.TransactionTopicPartitions, b.TransactionTopicReplicas), model.Settings{
-			"cleanup.policy": "compact", "segment.bytes": "104857600", "compression.type": "uncompressed",
-			"unclean.leader.election.enable": "false", "min.insync.replicas": fmt.Sprint(r.setup.TransactionTopic.MinInsyncReplicas),
-		}},
-	} {
-		if slices.ContainsFunc(r.partitions, func(p model.Partition) bool { return p.Topic == t.name }) {
-			topics = append(topics, t)
-		}
-	}
-	return topics
-}
-
-const (
-	offsetsTopic     = "__consumer_offsets"
-	transactionTopic = "__transaction_state"
-)
-
-// spread places the partitions that the simulated run has as it did, and deals out the rest.
-func (r *run) spread(topic string, partitions, replicas int) [][]model.BrokerID {
-	assignment := make([][]model.BrokerID, partitions)
-	for p := range assignment {
-		for i := range replicas {
-			assignment[p] = append(assignment[p], model.BrokerID((p+i)%r.setup.Brokers+1))
-		}
-	}
-	for _, p := range r.partitions {
-		if p.Topic == topic {
-			assignment[p.Partition] = p.Replicas
-		}
-	}
-	return assignment
 }

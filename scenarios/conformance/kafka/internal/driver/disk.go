@@ -18,10 +18,10 @@ import (
 
 const firstSegment = "00000000000000000000.log"
 
-// disk is a server's data directory, and the journal of its fsyncs and truncations.
+// disk is a server's log directories, and the journal of its fsyncs and truncations.
 type disk struct {
-	dir, journal string
-	failures     int // faults that make its fsyncs fail
+	dirs    []string
+	journal string
 }
 
 // journalEntry is a line of the journal that fsyncs.c writes.
@@ -61,7 +61,7 @@ func (d *disk) dropUnsynced() error {
 			durable[e.path] = e.length
 		}
 	}
-	return filepath.WalkDir(d.dir, func(path string, _ fs.DirEntry, err error) error {
+	cut := func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".log" {
 			return err
 		}
@@ -70,24 +70,40 @@ func (d *disk) dropUnsynced() error {
 			return err
 		}
 		return os.Truncate(path, min(info.Size(), durable[path]))
-	})
+	}
+	for _, dir := range d.dirs {
+		err = errors.Join(err, filepath.WalkDir(dir, cut))
+	}
+	return err
 }
 
-// failFsyncs has fsyncs.c fail the server's fsyncs until it is mended.
-func (r *run) failFsyncs(d *disk) (mend func(), err error) {
-	marker := d.journal + ".failing"
-	d.failures++
-	return func() {
-		if d.failures--; d.failures > 0 {
-			return
+// empty removes a log directory. The journal notes each synced file as cut to nothing, since a new one may get its name.
+func (d *disk) empty(dir string) error {
+	entries, err := d.readJournal()
+	if err != nil {
+		return err
+	}
+	var lines strings.Builder
+	for _, e := range entries {
+		if e.synced && strings.HasPrefix(e.path, dir+"/") {
+			fmt.Fprintf(&lines, "cut %d 0 %s\n", time.Now().UnixMicro(), e.path)
 		}
-		if err := os.Remove(marker); err != nil {
-			r.fail(err)
-		}
-	}, os.WriteFile(marker, nil, 0o600)
+	}
+	journal, err := os.OpenFile(d.journal, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = journal.WriteString(lines.String())
+	return errors.Join(err, journal.Close(), os.RemoveAll(dir))
 }
 
-func (d *disk) wipe() error { return errors.Join(os.RemoveAll(d.dir), os.Truncate(d.journal, 0)) }
+func (d *disk) wipe() error {
+	err := os.Truncate(d.journal, 0)
+	for _, dir := range d.dirs {
+		err = errors.Join(err, os.RemoveAll(dir))
+	}
+	return err
+}
 
 func (r *run) segmentFsyncs() ([]int, error) {
 	fsyncs := make([]int, r.setup.Brokers)

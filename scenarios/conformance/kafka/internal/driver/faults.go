@@ -5,7 +5,6 @@ package driver
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"syscall"
@@ -15,6 +14,8 @@ import (
 
 	"github.com/kafkasim/kafkasim/model"
 )
+
+var allBrokers, allVoters = model.Target{Kind: model.TargetBrokers}, model.Target{Kind: model.TargetVoters}
 
 // inject applies the scripted faults, each until its end or the healing.
 func (r *run) inject(ctx context.Context) error {
@@ -30,10 +31,15 @@ func (r *run) inject(ctx context.Context) error {
 			applied := model.AppliedFault{Fault: f}
 			applied.At = r.now()
 			mends, err = r.strike(ctx, &applied)
-			applied.Ended = applied.At
+			if applied.Ended = applied.At; f.For == model.Never && len(mends) > 0 {
+				applied.Ended = model.Never
+			}
 			index, r.applied = len(r.applied), append(r.applied, applied)
 			return err
 		}})
+		if f.For == model.Never {
+			continue
+		}
 		endings = append(endings, step{min(f.At+cmp.Or(f.For, r.setup.Duration), r.setup.Duration), func() error {
 			for _, mend := range mends {
 				mend()
@@ -67,6 +73,12 @@ func (r *run) strike(ctx context.Context, f *model.AppliedFault) (mends []func()
 	}
 	for _, m := range struck {
 		f.Struck = append(f.Struck, m.target)
+		m.gone = m.gone || f.For == model.Never
+	}
+	if f.Target.Kind == model.TargetDisk {
+		f.Struck = []model.Target{f.Target}
+		mend, err := r.strikeDirectory(f.Verb, struck[0], struck[0].disk.dirs[f.Target.Disk-1])
+		return []func(){mend}, err
 	}
 	if f.Verb == model.Isolate || f.Verb == model.Slow || f.Verb == model.Hold || f.Verb == model.Reset {
 		return r.strikeLinks(f.Fault, struck)
@@ -80,9 +92,11 @@ func (r *run) strike(ctx context.Context, f *model.AppliedFault) (mends []func()
 		case model.Pause:
 			mends = append(mends, m.pause())
 		case model.DiskError:
-			mend, err := r.failFsyncs(m.disk)
-			if mends = append(mends, mend); err != nil {
-				return nil, err
+			for _, dir := range m.disk.dirs {
+				mend, err := r.strikeDirectory(f.Verb, m, dir)
+				if mends = append(mends, mend); err != nil {
+					return nil, err
+				}
 			}
 		default:
 			mends = append(mends, r.cutPower(m, f.Verb == model.Wipe && m.target != controller))
@@ -128,14 +142,14 @@ func (r *run) cutPower(m *machine, wipe bool) (mend func()) {
 func (r *run) strikeLinks(f model.Fault, struck []*machine) (mends []func(), err error) {
 	from := f.From
 	if len(from) == 0 {
-		from = []model.Target{{Kind: model.TargetBrokers}, controller}
+		from = []model.Target{allBrokers, allVoters}
 		if f.Verb != model.Isolate {
 			from = append(from, model.Target{Kind: model.TargetClients})
 		}
 	}
 	peers, err := r.resolve(from...)
 	// An isolated rack keeps its own switch.
-	keepsItsSwitch := f.Verb == model.Isolate && f.Target.Kind == model.TargetRack && slices.Contains(from, model.Target{Kind: model.TargetBrokers})
+	keepsItsSwitch := f.Verb == model.Isolate && f.Target.Kind == model.TargetRack && (slices.Contains(from, allBrokers) || slices.Contains(from, allVoters))
 	for _, near := range struck {
 		for _, far := range peers {
 			switch among := slices.Contains(struck, far); {
@@ -152,50 +166,4 @@ func (r *run) strikeLinks(f model.Fault, struck []*machine) (mends []func(), err
 		}
 	}
 	return mends, err
-}
-
-// resolve returns each machine that the targets stand for, once. Roles are as the controller last decided them.
-func (r *run) resolve(targets ...model.Target) (machines []*machine, err error) {
-	for _, t := range targets {
-		holders, roleErr := r.holders(t)
-		err = errors.Join(err, roleErr)
-		for _, m := range r.machines {
-			broker := m.target.Kind == model.TargetBroker
-			named := m.target == t || t.Kind == model.TargetClients && m.disk == nil ||
-				broker && (t.Kind == model.TargetBrokers || slices.Contains(holders, model.BrokerID(m.host)) ||
-					t.Kind == model.TargetRack && r.setup.Racks[m.host-1] == t.Name)
-			if named && !slices.Contains(machines, m) {
-				machines = append(machines, m)
-			}
-		}
-	}
-	return machines, err
-}
-
-// holders returns the brokers that have the role which a target names, if it names one.
-func (r *run) holders(t model.Target) ([]model.BrokerID, error) {
-	var id int
-	switch t.Kind {
-	case model.TargetLeader, model.TargetFollower, model.TargetFollowers:
-		id = int(r.partitionID(model.TopicPartition{Topic: t.Name, Partition: int32(t.Index)}))
-	case model.TargetCoordinator:
-		group := slices.IndexFunc(r.setup.Groups, func(g model.GroupSetup) bool { return g.Name == t.Name })
-		id = slices.IndexFunc(r.partitions, func(p model.Partition) bool { return slices.Contains(p.Groups, group) })
-	default:
-		return nil, nil
-	}
-	current, err := r.currentStates()
-	if err != nil {
-		return nil, err
-	}
-	state := current[id]
-	if t.Kind == model.TargetLeader || t.Kind == model.TargetCoordinator {
-		return []model.BrokerID{state.Leader}, nil
-	}
-	followers := slices.DeleteFunc(slices.Clone(r.partitions[id].Replicas), func(b model.BrokerID) bool { return b == state.Leader })
-	if t.Kind == model.TargetFollowers || len(followers) == 0 {
-		return followers, nil
-	}
-	next := max(0, slices.IndexFunc(followers, func(b model.BrokerID) bool { return slices.Contains(state.ISR, b) }))
-	return followers[next : next+1], nil
 }

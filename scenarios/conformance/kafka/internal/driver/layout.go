@@ -18,7 +18,8 @@ import (
 	"github.com/kafkasim/kafkasim/scenarios/conformance/kafka/internal/proxy"
 )
 
-// In ZooKeeper mode two machines are the controller: ZooKeeper, and a broker that holds no replica.
+// controller is the machine of a scenario that places no voters. In ZooKeeper mode two machines are
+// the controller: ZooKeeper, and a broker that holds no replica.
 var controller = model.Target{Kind: model.TargetController}
 
 func brokerTarget(id model.BrokerID) model.Target {
@@ -27,21 +28,15 @@ func brokerTarget(id model.BrokerID) model.Target {
 
 // build lays out the machines, their files and their links. Broker n is host n.
 func (r *run) build() error {
-	for id := range model.BrokerID(r.setup.Brokers) {
-		r.addMachine(brokerTarget(id+1), fmt.Sprint("broker-", id+1), "broker")
-	}
-	r.addMachine(controller, "controller", "controller-"+string(r.setup.Metadata))
-	if r.setup.Metadata == model.ZooKeeper {
-		r.addMachine(controller, "zookeeper", "zookeeper")
-	}
+	r.addServers()
 	var errs []error
-	for _, m := range r.machines {
-		m.disk = &disk{dir: filepath.Join(r.Dir, m.name), journal: filepath.Join(r.Dir, m.name+".fsyncs")}
-		if err := r.network.Reserve(m.host); err != nil {
-			return err
-		}
+	for _, m := range r.servers {
+		errs = append(errs, r.equip(m))
 	}
-	for _, m := range r.machines {
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	for _, m := range r.servers {
 		errs = append(errs, r.configureServer(m))
 	}
 	for i := range r.setup.Producers {
@@ -55,8 +50,51 @@ func (r *run) build() error {
 	for _, m := range r.machines {
 		errs = append(errs, r.connect(m))
 	}
-	r.metadata = &metadata{mode: r.setup.Metadata, dir: r.store().disk.dir}
 	return errors.Join(errs...)
+}
+
+func (r *run) addServers() {
+	for id := range model.BrokerID(r.setup.Brokers) {
+		if m := r.addMachine(brokerTarget(id+1), fmt.Sprint("broker-", id+1), "broker"); r.setup.Racks != nil {
+			m.rack = r.setup.Racks[id]
+		}
+	}
+	if r.setup.Metadata == model.ZooKeeper {
+		r.addMachine(controller, "controller", "controller-"+string(r.setup.Metadata))
+		r.zooKeeper = r.addMachine(controller, "zookeeper", "zookeeper")
+	} else {
+		r.addVoters()
+	}
+	r.servers = slices.Clone(r.machines)
+}
+
+func (r *run) addVoters() {
+	for i, target := range r.setup.VoterTargets() {
+		role := "controller-" + string(r.setup.Metadata)
+		switch target.Kind {
+		case model.TargetController:
+			r.addMachine(target, "controller", role)
+		case model.TargetVoter:
+			r.addMachine(target, fmt.Sprint("controller-", i+1), role).rack = r.setup.Voters[i].Rack
+		}
+		r.voters = append(r.voters, r.machine(target))
+	}
+}
+
+// equip gives a server its log directories, and a port for each of its roles.
+func (r *run) equip(m *machine) (err error) {
+	m.disk = &disk{dirs: []string{filepath.Join(r.Dir, m.name)}, journal: r.file(m, "fsyncs")}
+	broker := m.target.Kind == model.TargetBroker
+	for n := 2; broker && n <= r.setup.Node(model.BrokerID(m.host)).Disks; n++ {
+		m.disk.dirs = append(m.disk.dirs, fmt.Sprint(m.disk.dirs[0], "-disk-", n))
+	}
+	if broker || r.setup.Metadata == model.ZooKeeper {
+		m.port, err = r.network.Reserve(m.host)
+	}
+	if err == nil && slices.Contains(r.voters, m) {
+		m.quorumPort, err = r.network.Reserve(m.host)
+	}
+	return err
 }
 
 func (r *run) addMachine(target model.Target, name, role string) *machine {
@@ -76,20 +114,11 @@ func (r *run) machine(target model.Target) *machine {
 
 func (r *run) brokers() []*machine { return r.machines[:r.setup.Brokers] }
 
-func (r *run) servers() []*machine { return r.machines[:r.store().host] }
+// endpoint is what everyone calls a server's port. Each has a hosts file that turns it into an address of its own.
+func (m *machine) endpoint(port int) string { return fmt.Sprintf("%s:%d", m.name, port) }
 
-// store is the machine that keeps the metadata.
-func (r *run) store() *machine {
-	if r.setup.Metadata == model.ZooKeeper {
-		return r.machines[r.setup.Brokers+1]
-	}
-	return r.machines[r.setup.Brokers]
-}
-
-// endpoint is what everyone calls a server. Each has a hosts file that turns it into an address of its own.
-func (r *run) endpoint(m *machine) string {
-	return fmt.Sprintf("%s:%d", m.name, r.network.Port(m.host))
-}
+// address is where the server itself listens, behind the proxies.
+func (m *machine) address(port int) string { return proxy.Address(m.host, m.host, port) }
 
 func (r *run) connect(m *machine) error {
 	own, err := os.Hostname()
@@ -97,15 +126,17 @@ func (r *run) connect(m *machine) error {
 		return err
 	}
 	hosts := fmt.Sprintf("127.0.0.1 localhost %s\n", own)
-	for _, server := range r.servers() {
+	for _, server := range r.servers {
 		hosts += fmt.Sprintf("%s %s\n", proxy.IP(m.host, server.host), server.name)
 		var tap func() proxy.Tap
 		if m.target.Kind == model.TargetProducer {
 			producer := slices.IndexFunc(r.setup.Producers, func(p model.ProducerSetup) bool { return p.Name == m.target.Name })
 			tap = func() proxy.Tap { return r.newTap(int32(producer), model.BrokerID(server.host)) }
 		}
-		if server != m {
-			err = errors.Join(err, r.network.Link(m.host, server.host, tap))
+		for _, port := range []int{server.port, server.quorumPort} {
+			if server != m && port != 0 {
+				err = errors.Join(err, r.network.Link(m.host, server.host, port, tap))
+			}
 		}
 	}
 	return errors.Join(err, os.WriteFile(r.file(m, "hosts"), []byte(hosts), 0o600))
@@ -129,10 +160,10 @@ func (r *run) startServers(ctx context.Context) (err error) {
 	if r.operator, err = r.newOperator(); err != nil {
 		return err
 	}
-	for _, m := range slices.Backward(r.servers()) {
+	for _, m := range slices.Backward(r.servers) {
 		go r.supervise(ctx, m)
 		// The first broker to start becomes the controller.
-		if r.setup.Metadata == model.ZooKeeper && m.target == controller && m != r.store() {
+		if r.setup.Metadata == model.ZooKeeper && m.target == controller && m != r.zooKeeper {
 			if err := await(ctx, func() error { return r.operator.ping(ctx, model.BrokerID(m.host)) }); err != nil {
 				return err
 			}
@@ -142,7 +173,7 @@ func (r *run) startServers(ctx context.Context) (err error) {
 }
 
 func (r *run) startClients(ctx context.Context) error {
-	for _, m := range r.machines[len(r.servers()):] {
+	for _, m := range r.machines[len(r.servers):] {
 		go r.supervise(ctx, m)
 	}
 	return await(ctx, func() error {

@@ -19,11 +19,14 @@ const restartDelay = 5 * time.Second
 
 // machine is a host and the one program that it keeps running.
 type machine struct {
-	target  model.Target
-	name    string
-	host    proxy.Host
-	disk    *disk // of a server
-	program jvm.Program
+	target model.Target
+	name   string
+	host   proxy.Host
+	disk   *disk // of a server
+	// port is where a broker or ZooKeeper listens, and quorumPort where a KRaft voter does. Each is 0 without that role.
+	port, quorumPort int
+	rack             string
+	program          jvm.Program
 	// restartArgs replaces the program's arguments after the first start, if it is set.
 	restartArgs []string
 	onExit      func()
@@ -34,6 +37,11 @@ type machine struct {
 	holds   int          // faults that keep it down
 	pauses  int
 	doomed  bool // its process was told to end
+	gone    bool // a fault keeps it down for ever
+	// offline is the log directories that its process has given up.
+	offline []string
+	// beforeStart is done once, while no process runs.
+	beforeStart []func() error
 }
 
 // supervise runs the program whenever no fault holds it down, until ctx ends.
@@ -50,7 +58,7 @@ func (r *run) supervise(ctx context.Context, m *machine) {
 			m.onExit()
 		}
 		var doomed bool
-		m.update(func() { m.process, doomed = nil, m.doomed })
+		m.update(func() { m.process, m.offline, doomed = nil, nil, m.doomed })
 		if !doomed && !r.begun() {
 			r.fail(fmt.Errorf("%s exited before time 0; see %s", m.name, m.program.Log))
 		}
@@ -65,6 +73,11 @@ func (m *machine) startWhenFree(ctx context.Context, kafka *jvm.Kafka) (process 
 	defer m.mu.Unlock()
 	for m.holds > 0 && ctx.Err() == nil {
 		m.changed.Wait()
+	}
+	for ; len(m.beforeStart) > 0; m.beforeStart = m.beforeStart[1:] {
+		if err := m.beforeStart[0](); err != nil {
+			return nil, err
+		}
 	}
 	m.process, err = kafka.Start(ctx, m.program)
 	m.doomed = false
@@ -95,6 +108,15 @@ func (m *machine) end(signal syscall.Signal) (mend func()) {
 		m.signal(signal)
 	})
 	return func() { m.update(func() { m.holds-- }) }
+}
+
+// restart is an operator's restart: the next process starts as soon as this one has shut down.
+func (m *machine) restart() { m.end(syscall.SIGTERM)() }
+
+func (m *machine) running() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.process != nil && !m.doomed
 }
 
 func (m *machine) awaitExit() {

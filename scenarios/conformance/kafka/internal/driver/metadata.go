@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kbin"
@@ -19,12 +20,6 @@ import (
 	"github.com/kafkasim/kafkasim/scenarios/internal/recorded"
 )
 
-// metadata reads the controller's decisions from its own log. Asking a broker would miss brief ones.
-type metadata struct {
-	mode model.MetadataMode
-	dir  string
-}
-
 // decision is a partition's leader and ISR from some time on.
 type decision struct {
 	at time.Time
@@ -34,7 +29,7 @@ type decision struct {
 }
 
 func (r *run) states() ([]recorded.State, error) {
-	decisions, err := r.metadata.read()
+	decisions, err := r.decisions()
 	var states []recorded.State
 	for _, d := range decisions {
 		if id := r.partitionID(d.TopicPartition); id != model.NoPartition {
@@ -57,27 +52,28 @@ func (r *run) currentStates() ([]recorded.State, error) {
 func (r *run) outOfSync() (stragglers []model.Straggler, err error) {
 	current, err := r.currentStates()
 	for id, s := range current {
-		if p := r.partitions[id]; s.Leader == model.NoBroker || len(s.ISR) < len(p.Replicas) {
+		p := r.partitions[id]
+		// The ISR is to hold exactly the replicas whose brokers are still there.
+		amiss := func(id model.BrokerID) bool { return slices.Contains(s.ISR, id) == r.machine(brokerTarget(id)).gone }
+		if s.Leader == model.NoBroker || slices.ContainsFunc(p.Replicas, amiss) {
 			stragglers = append(stragglers, model.Straggler{Partition: model.PartitionID(id), Group: -1, Reason: fmt.Sprintf("%v is at %v", p.TopicPartition, s)})
 		}
 	}
 	return stragglers, err
 }
 
-// read returns every decision so far. No run is long enough to begin a second file.
-func (m *metadata) read() ([]decision, error) {
-	if m.mode == model.ZooKeeper {
-		data, err := os.ReadFile(filepath.Join(m.dir, "version-2", "log.1"))
+// decisions returns every decision so far, from the controller's own log, since asking a broker would
+// miss brief ones. No run is long enough to begin a second file.
+func (r *run) decisions() ([]decision, error) {
+	if r.zooKeeper != nil {
+		data, err := os.ReadFile(filepath.Join(r.zooKeeper.disk.dirs[0], "version-2", "log.1"))
 		if err != nil {
 			return nil, err
 		}
 		return zooKeeperDecisions(data)
 	}
-	data, err := os.ReadFile(filepath.Join(m.dir, "__cluster_metadata-0", firstSegment))
-	if err != nil {
-		return nil, err
-	}
-	return quorumDecisions(data), nil
+	data, err := r.metadataLog()
+	return quorumDecisions(data), err
 }
 
 var stateNode = regexp.MustCompile(`(?s)/brokers/topics/([\w.-]+)/partitions/(\d+)/state.{2,4}(\{"[^}]*\})`)

@@ -27,10 +27,9 @@ type operator struct{ *kgo.Client }
 
 func (r *run) newOperator(more ...kgo.Opt) (*operator, error) {
 	direct, seeds := map[string]string{}, []string{}
-	for _, m := range r.servers() {
-		direct[r.endpoint(m)] = r.network.Address(m.host, m.host)
-		if m != r.store() {
-			seeds = append(seeds, r.endpoint(m))
+	for _, m := range r.servers {
+		if m.port != 0 && m != r.zooKeeper {
+			direct[m.endpoint(m.port)], seeds = m.address(m.port), append(seeds, m.endpoint(m.port))
 		}
 	}
 	dial := func(ctx context.Context, network, endpoint string) (net.Conn, error) {
@@ -58,36 +57,11 @@ func (o *operator) ping(ctx context.Context, id model.BrokerID) error {
 
 func (r *run) serving(ctx context.Context) error {
 	for _, m := range r.brokers() {
+		if m.gone {
+			continue
+		}
 		if err := r.operator.ping(ctx, model.BrokerID(m.host)); err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-func (r *run) createTopics(ctx context.Context) error {
-	request := kmsg.NewPtrCreateTopicsRequest()
-	for _, t := range r.topics() {
-		create := kmsg.CreateTopicsRequestTopic{Topic: t.name, NumPartitions: -1, ReplicationFactor: -1}
-		for p, replicas := range t.assignment {
-			assigned := kmsg.CreateTopicsRequestTopicReplicaAssignment{Partition: int32(p)}
-			for _, id := range replicas {
-				assigned.Replicas = append(assigned.Replicas, int32(id))
-			}
-			create.ReplicaAssignment = append(create.ReplicaAssignment, assigned)
-		}
-		for name, value := range t.config {
-			create.Configs = append(create.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: name, Value: &value})
-		}
-		request.Topics = append(request.Topics, create)
-	}
-	response, err := request.RequestWith(ctx, r.operator)
-	if err != nil {
-		return fmt.Errorf("creating the topics: %w", err)
-	}
-	for _, t := range response.Topics {
-		if err := kerr.ErrorForCode(t.ErrorCode); err != nil {
-			return fmt.Errorf("creating the topic %s: %w", t.Topic, err)
 		}
 	}
 	return nil

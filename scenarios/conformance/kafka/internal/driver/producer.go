@@ -19,6 +19,7 @@ type producer struct {
 	holding     map[model.RecordID]bool // handed over, and not yet answered for
 	open        bool                    // it is in a transaction
 	transaction int                     // its latest, in the history
+	requests    *requests
 }
 
 // offer hands a record to its producer. If that is down, the record has failed.
@@ -37,6 +38,7 @@ func (p *producer) onLine(line string) {
 	defer p.mu.Unlock()
 	switch at, step, words := p.said(line); step {
 	case "":
+		p.noteCancellation(line)
 	case "ready":
 		p.ready = true
 	case "acked", "failed":
@@ -50,6 +52,8 @@ func (p *producer) onLine(line string) {
 			send.Outcome, send.Offset = model.Acked, model.Offset(number(words[2]))
 		}
 		delete(p.holding, id)
+	case "dropped":
+		p.open, p.requests = false, newRequests()
 	default:
 		p.stepTransaction(at, step, words)
 	}
@@ -80,8 +84,6 @@ func (p *producer) stepTransaction(at time.Duration, step string, words []string
 		if p.open, t.Returned = false, at; t.Outcome == model.Unknown {
 			t.Outcome = model.Acked
 		}
-	case "dropped":
-		p.open = false
 	}
 }
 
@@ -89,7 +91,7 @@ func (p *producer) onExit() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.incarnation++
-	p.ready, p.open = false, false
+	p.ready, p.open, p.requests = false, false, newRequests()
 	clear(p.holding)
 }
 

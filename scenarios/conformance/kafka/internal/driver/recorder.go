@@ -37,7 +37,7 @@ func newRecorder(setup *model.Setup, simulated *model.History) *recorder {
 		})
 	}
 	for i := range setup.Producers {
-		r.producers = append(r.producers, &producer{recorder: r, index: int32(i), holding: map[model.RecordID]bool{}})
+		r.producers = append(r.producers, &producer{recorder: r, index: int32(i), holding: map[model.RecordID]bool{}, requests: newRequests()})
 	}
 	r.groups = make([][]*consumer, len(setup.Groups))
 	for g := range r.groups {

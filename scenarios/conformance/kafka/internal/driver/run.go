@@ -57,12 +57,15 @@ type Result struct {
 // run is one scenario on its way through the phases.
 type run struct {
 	Options
-	scenario *model.Scenario
-	setup    *model.Setup
-	network  proxy.Network
-	machines []*machine // by host, from 1
-	metadata *metadata
-	operator *operator
+	scenario  *model.Scenario
+	setup     *model.Setup
+	network   proxy.Network
+	machines  []*machine // by host, from 1
+	servers   []*machine // the first of those
+	voters    []*machine // under KRaft
+	zooKeeper *machine
+	operator  *operator
+	failing   map[string]int // by log directory, the faults that make its fsyncs fail
 	*recorder
 	fail context.CancelCauseFunc
 }
@@ -87,7 +90,7 @@ func plan(scenario *model.Scenario, opts Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := Supported(setup); err != nil {
+	if err := Supported(scenario, setup); err != nil {
 		return nil, err
 	}
 	loaded, err := scenarios.New("scenario", scenario, scenarios.LoadOptions{})
@@ -98,7 +101,10 @@ func plan(scenario *model.Scenario, opts Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &run{Options: opts, scenario: scenario, setup: setup, recorder: newRecorder(setup, simulated.History)}, nil
+	if err := supportedRun(setup, simulated.History); err != nil {
+		return nil, err
+	}
+	return &run{Options: opts, scenario: scenario, setup: setup, failing: map[string]int{}, recorder: newRecorder(setup, simulated.History)}, nil
 }
 
 func (r *run) start(ctx context.Context) error {
@@ -150,7 +156,7 @@ func (r *run) finish(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	first := r.partitions[0]
-	result.Segment, _ = os.ReadFile(filepath.Join(r.machine(brokerTarget(first.Replicas[0])).disk.dir, kafkaName(first), firstSegment))
+	result.Segment, _ = os.ReadFile(filepath.Join(r.machine(brokerTarget(first.Replicas[0])).disk.dirs[0], kafkaName(first), firstSegment))
 	result.History = r.snapshot()
 	result.History.Unsettled, result.History.FinalReads = unsettled, reads
 	return result, context.Cause(ctx)
@@ -228,7 +234,7 @@ func (r *run) stragglers(ctx context.Context) []model.Straggler {
 // close ends the processes. Those that have an archive of classes to write get the time for it.
 func (r *run) close() {
 	// Each stops cleanly only while those that it depends on are up.
-	for _, kind := range []model.TargetKind{model.TargetConsumer, model.TargetProducer, model.TargetBroker, model.TargetController} {
+	for _, kind := range []model.TargetKind{model.TargetConsumer, model.TargetProducer, model.TargetBroker, model.TargetVoter, model.TargetController} {
 		for _, m := range r.machines {
 			if m.target.Kind == kind {
 				m.retire(r.Kafka.Trained(m.program.Role))

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+	"time"
 )
 
 // cheap lets a dozen JVMs share two cores.
@@ -83,6 +84,7 @@ func (k *Kafka) Start(ctx context.Context, p Program) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
+	fmt.Fprintln(log, time.Now().Format("15:04:05.000"), "The process starts")
 	if err := cmd.Start(); err != nil {
 		_ = log.Close()
 		return nil, err

@@ -22,18 +22,20 @@ type Host uint8
 type Tap interface {
 	Sent(data []byte)     // by the end that connected, as it leaves
 	Received(data []byte) // by that end, as it arrives
+	Closed()              // by that end, which reads nothing that arrives later
 }
 
 // Network is a set of hosts and links. The zero value has none.
 type Network struct {
 	mu       sync.Mutex
-	reserved map[Host]net.Listener
+	reserved []net.Listener
 	links    []*link
 }
 
-// link carries the connections that one host makes to another.
+// link carries the connections that one host makes to a port of another.
 type link struct {
 	from, to Host
+	port     int
 	listener *net.TCPListener
 	pipes    map[*pipe]bool
 	cuts     int
@@ -43,36 +45,28 @@ type link struct {
 // IP is where from finds to.
 func IP(from, to Host) string { return fmt.Sprintf("127.1.%d.%d", from, to) }
 
-// Reserve picks the port that a host will listen on, and keeps it from other networks.
-func (n *Network) Reserve(host Host) error {
+// Reserve picks a port that a host will listen on, and keeps it from other networks.
+func (n *Network) Reserve(host Host) (port int, err error) {
 	listener, err := net.Listen("tcp4", IP(0, host)+":0")
 	if err != nil {
-		return err
+		return 0, err
 	}
-	if n.reserved == nil {
-		n.reserved = map[Host]net.Listener{}
-	}
-	n.reserved[host] = listener
-	return nil
+	n.reserved = append(n.reserved, listener)
+	return listener.Addr().(*net.TCPAddr).Port, nil
 }
 
-// Port returns what [Network.Reserve] picked.
-func (n *Network) Port(host Host) int { return n.reserved[host].Addr().(*net.TCPAddr).Port }
+// Address is where from finds a port of to.
+func Address(from, to Host, port int) string { return fmt.Sprintf("%s:%d", IP(from, to), port) }
 
-// Address is the IP and port where from finds to.
-func (n *Network) Address(from, to Host) string {
-	return fmt.Sprintf("%s:%d", IP(from, to), n.Port(to))
-}
-
-// Link lets from connect to to. If newTap is not nil, it is called for each connection.
-func (n *Network) Link(from, to Host, newTap func() Tap) error {
+// Link lets from connect to a port of to. If newTap is not nil, it is called for each connection.
+func (n *Network) Link(from, to Host, port int, newTap func() Tap) error {
 	config := net.ListenConfig{KeepAlive: -1}
 	config.SetMultipathTCP(false) // its sockets take no filter
-	listener, err := config.Listen(context.Background(), "tcp4", n.Address(from, to))
+	listener, err := config.Listen(context.Background(), "tcp4", Address(from, to, port))
 	if err != nil {
 		return err
 	}
-	l := &link{from: from, to: to, listener: listener.(*net.TCPListener), pipes: map[*pipe]bool{}}
+	l := &link{from: from, to: to, port: port, listener: listener.(*net.TCPListener), pipes: map[*pipe]bool{}}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.links = append(n.links, l)

@@ -19,11 +19,17 @@ const client, server Host = 1, 2
 // echoing returns a network whose server echoes, and a connection to it that is known to work.
 func echoing(t *testing.T) (*Network, net.Conn) {
 	t.Helper()
+	return tapped(t, nil)
+}
+
+func tapped(t *testing.T, newTap func() Tap) (*Network, net.Conn) {
+	t.Helper()
 	n := new(Network)
 	t.Cleanup(n.Close)
-	require.NoError(t, n.Reserve(server))
-	require.NoError(t, n.Link(client, server, nil))
-	listener, err := net.Listen("tcp4", n.Address(server, server))
+	port, err := n.Reserve(server)
+	require.NoError(t, err)
+	require.NoError(t, n.Link(client, server, port, newTap))
+	listener, err := net.Listen("tcp4", Address(server, server, port))
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	go func() {
@@ -38,7 +44,7 @@ func echoing(t *testing.T) (*Network, net.Conn) {
 			}()
 		}
 	}()
-	conn, err := net.Dial("tcp4", n.Address(client, server))
+	conn, err := net.Dial("tcp4", Address(client, server, port))
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	require.NoError(t, echo(conn, patient))
@@ -67,7 +73,7 @@ func TestCutIsSilentUntilItsLastMend(t *testing.T) {
 	first, second := n.Cut(server, client), n.Cut(client, server)
 	first()
 	require.ErrorIs(t, echo(conn, brief), os.ErrDeadlineExceeded)
-	_, err := net.DialTimeout("tcp4", n.Address(client, server), brief)
+	_, err := net.DialTimeout("tcp4", conn.RemoteAddr().String(), brief)
 	require.True(t, os.IsTimeout(err), "a connection was answered: %v", err)
 	second()
 	require.NoError(t, receive(conn, patient), "TCP retransmits")
@@ -85,11 +91,35 @@ func TestHoldStallsOnlyOpenConnections(t *testing.T) {
 	n, conn := echoing(t)
 	mend := n.Hold(client, server)
 	require.ErrorIs(t, echo(conn, brief), os.ErrDeadlineExceeded)
-	fresh, err := net.Dial("tcp4", n.Address(client, server))
+	fresh, err := net.Dial("tcp4", conn.RemoteAddr().String())
 	require.NoError(t, err)
 	require.NoError(t, errors.Join(echo(fresh, patient), fresh.Close()))
 	mend()
 	require.NoError(t, receive(conn, patient))
+}
+
+// closeTap is closed when the client closes its connection.
+type closeTap chan struct{}
+
+func (closeTap) Sent([]byte)     {}
+func (closeTap) Received([]byte) {}
+func (c closeTap) Closed()       { close(c) }
+
+func TestTapHearsOfACloseBeforeTheServerDoes(t *testing.T) {
+	closed := make(closeTap)
+	n, conn := tapped(t, func() Tap { return closed })
+	defer n.Hold(client, server)()
+	select {
+	case <-closed:
+		t.Fatal("the connection is still open")
+	default:
+	}
+	require.NoError(t, conn.Close())
+	select {
+	case <-closed:
+	case <-time.After(patient):
+		t.Fatal("the tap heard of no close")
+	}
 }
 
 func TestReset(t *testing.T) {

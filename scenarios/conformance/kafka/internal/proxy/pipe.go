@@ -31,7 +31,7 @@ type chunk struct {
 }
 
 func (n *Network) carry(l *link, near *net.TCPConn, newTap func() Tap) {
-	far, err := (&net.Dialer{KeepAlive: -1}).Dial("tcp4", n.Address(l.to, l.to))
+	far, err := (&net.Dialer{KeepAlive: -1}).Dial("tcp4", Address(l.to, l.to, l.port))
 	if err != nil {
 		abort(near)
 		return
@@ -42,10 +42,15 @@ func (n *Network) carry(l *link, near *net.TCPConn, newTap func() Tap) {
 	p.setDropping(l.cuts > 0)
 	n.mu.Unlock()
 
-	sent, received := func([]byte) {}, func([]byte) {}
+	sent, received := func(chunk) {}, func([]byte) {}
 	if newTap != nil {
 		tap := newTap()
-		sent, received = tap.Sent, tap.Received
+		received = tap.Received
+		sent = func(c chunk) {
+			if tap.Sent(c.data); c.end != nil {
+				tap.Closed()
+			}
+		}
 	}
 	next := func() chunk {
 		n.mu.Lock()
@@ -54,7 +59,7 @@ func (n *Network) carry(l *link, near *net.TCPConn, newTap func() Tap) {
 	}
 	var both sync.WaitGroup
 	both.Go(func() { p.deliver(p.far, p.collect(p.near, next, sent), func([]byte) {}) })
-	both.Go(func() { p.deliver(p.near, p.collect(p.far, next, func([]byte) {}), received) })
+	both.Go(func() { p.deliver(p.near, p.collect(p.far, next, func(chunk) {}), received) })
 	both.Wait()
 	_, _ = p.near.Close(), p.far.Close()
 	n.mu.Lock()
@@ -63,7 +68,7 @@ func (n *Network) carry(l *link, near *net.TCPConn, newTap func() Tap) {
 }
 
 // collect reads from a socket until it ends.
-func (p *pipe) collect(from *net.TCPConn, next func() chunk, watch func([]byte)) <-chan chunk {
+func (p *pipe) collect(from *net.TCPConn, next func() chunk, watch func(chunk)) <-chan chunk {
 	chunks := make(chan chunk, 256)
 	go func() {
 		defer close(chunks)
@@ -73,9 +78,9 @@ func (p *pipe) collect(from *net.TCPConn, next func() chunk, watch func([]byte))
 			if p.forgotten.Load() == from {
 				return
 			}
-			watch(buffer[:size])
 			c := next()
 			c.data, c.end = bytes.Clone(buffer[:size]), err
+			watch(c)
 			if chunks <- c; err != nil {
 				return
 			}
