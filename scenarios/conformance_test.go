@@ -29,24 +29,50 @@ const (
 func TestConformance(t *testing.T) {
 	skipIfShort(t)
 	var all []recorded.Comparison
+	var tries []recorded.FirstTry
 	for _, c := range conformanceCases(t) {
-		all = append(all, compareWithKafka(t, c))
+		today := compareWithKafka(t, c)
+		all = append(all, today)
+		if try, found := firstTry(t, c, today); found {
+			tries = append(tries, try)
+		}
 	}
 	stored, err := os.ReadDir(filepath.Join(conformanceDir, "real"))
 	require.NoError(t, err)
 	assert.Len(t, stored, len(all), "every recording has its scenario")
+	stored, err = os.ReadDir(filepath.Join(conformanceDir, "predicted"))
+	require.NoError(t, err)
+	assert.Len(t, stored, len(tries), "every prediction has its scenario")
 
 	data, err := os.ReadFile(conformanceDoc)
 	require.NoError(t, err)
 	doc := strings.ReplaceAll(string(data), "\r\n", "\n")
-	results := regexp.MustCompile(`(?s)<!-- results -->\n.*<!-- end of results -->`)
-	require.Regexp(t, results, doc)
-	want := results.ReplaceAllLiteralString(doc, "<!-- results -->\n"+recorded.Markdown(all)+"<!-- end of results -->")
+	want := withSection(t, doc, "results", recorded.Markdown(all))
+	want = withSection(t, want, "predictions", recorded.FirstTriesMarkdown(tries))
 	if *update {
 		require.NoError(t, os.WriteFile(conformanceDoc, []byte(want), 0o600))
 		return
 	}
 	assert.Equal(t, want, doc, "to rewrite it: go test ./scenarios -run TestConformance -update")
+}
+
+// withSection replaces one of the page's generated parts.
+func withSection(t *testing.T, doc, name, text string) string {
+	t.Helper()
+	start, end := "<!-- "+name+" -->\n", "<!-- end of "+name+" -->"
+	section := regexp.MustCompile("(?s)" + start + ".*" + end)
+	require.Regexp(t, section, doc)
+	return section.ReplaceAllLiteralString(doc, start+text+end)
+}
+
+// scriptOf returns the script of a stored scenario, as today's format writes it.
+func scriptOf(t *testing.T, file, text string) string {
+	t.Helper()
+	scenario, err := model.ParseScenario(file, []byte(text))
+	require.NoError(t, err)
+	script, err := recorded.Script(scenario)
+	require.NoError(t, err)
+	return script
 }
 
 // conformanceCase is a scenario of the suite, or one variant of it.
@@ -82,13 +108,9 @@ func compareWithKafka(t *testing.T, of conformanceCase) recorded.Comparison {
 	kafka, err := recorded.Read(filepath.Join(conformanceDir, "real", file))
 	require.NoError(t, err)
 	require.NotEmpty(t, kafka.Runs, file)
-	ran, err := model.ParseScenario(file, []byte(kafka.Scenario))
-	require.NoError(t, err)
-	wasRun, err := recorded.Script(ran)
-	require.NoError(t, err)
 	script, err := recorded.Script(scenario)
 	require.NoError(t, err)
-	require.Equal(t, wasRun, script, "%s is of another scenario; record it again", file)
+	require.Equal(t, scriptOf(t, file, kafka.Scenario), script, "%s is of another scenario; record it again", file)
 
 	c := recorded.Comparison{Name: of.name, Case: kafka, Expect: scenario.Expect}
 	c.Simulated = simulatedOutcomes(t, scenario)
