@@ -9,3 +9,5 @@ duration: 23s
 faults:
   - {at: 2250ms, kill: broker/1, for: 12s}
 expect: {failed: [18, 28], lost: 0, without_writes_us: [13s, 18s]}
+variants:
+  no-rebootstrap: {set: {"producer:metadata.recovery.strategy": none}, expect: {failed: [18, 28], lost: 0, without_writes_us: [13s, 18s]}}
