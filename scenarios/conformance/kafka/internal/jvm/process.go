@@ -84,11 +84,12 @@ func (k *Kafka) Start(ctx context.Context, p Program) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	fmt.Fprintln(log, time.Now().Format("15:04:05.000"), "The process starts")
+	started := time.Now()
 	if err := cmd.Start(); err != nil {
 		_ = log.Close()
 		return nil, err
 	}
+	fmt.Fprintln(log, started.Format("15:04:05.000"), "The process starts")
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
