@@ -1,5 +1,5 @@
 version: 1
-description: The only replica's broker is away for longer than its session, so the time that it takes to start decides how many sends expire.
+description: The only broker is away for longer than the delivery timeout. The producer rebootstraps and blocks, so only the sends before that expire.
 kafka: "4.3"
 cluster: {brokers: 1}
 producers:
@@ -8,6 +8,7 @@ groups: {}
 duration: 23s
 faults:
   - {at: 2250ms, kill: broker/1, for: 12s}
-expect: {failed: [18, 28], lost: 0, without_writes_us: [13s, 18s]}
+expect: {failed: [0, 1], lost: 0, without_writes_us: [13s, 18s]}
 variants:
+  # The producer keeps its metadata, so the time that the broker takes to start decides how many sends expire.
   no-rebootstrap: {set: {"producer:metadata.recovery.strategy": none}, expect: {failed: [18, 28], lost: 0, without_writes_us: [13s, 18s]}}
