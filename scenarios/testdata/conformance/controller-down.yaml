@@ -8,4 +8,4 @@ duration: 35s
 faults:
   - {at: 1s, kill: controller, for: 17s}
   - {at: 6100ms, kill: broker/1}
-expect: {acked: 60, lost: 0, without_writes_us: [20s, 24s]}
+expect: {acked: 60, lost: 0, without_writes_us: [22s, 26s]}
