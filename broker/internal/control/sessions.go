@@ -14,6 +14,8 @@ import (
 // session is what the controller keeps in memory about a broker.
 type session struct {
 	expiry *sim.Timer
+	// turn orders the sessions that end in one sweep. Kafka takes them from a hash table, and the last one fenced stays in the ISR.
+	turn time.Duration
 	// heldUntil is when the session ends in a release where fencing does not end it.
 	heldUntil time.Duration
 	applied   metadata.Offset
@@ -38,6 +40,9 @@ func (c *Controller) openSessions() {
 	for i := range c.sessions {
 		s, id := &c.sessions[i], model.BrokerID(i+1)
 		s.shutDownAfter, s.heldUntil = c.image.Offset(), c.process.Now()
+		if c.sweepPeriod() > 0 {
+			s.turn = c.process.Rand().Between(0, time.Microsecond)
+		}
 		s.expiry = c.newTimer(func() { c.fence(id, "its session expired") })
 		if b := c.image.Broker(id); b != nil && !b.Fenced {
 			c.openSession(id)
@@ -70,7 +75,7 @@ func (c *Controller) untilFenced() time.Duration {
 
 func (c *Controller) openSession(id model.BrokerID) {
 	s := &c.sessions[id-1]
-	s.expiry.Reset(c.untilFenced())
+	s.expiry.Reset(c.untilFenced() + s.turn)
 	if c.config.ZooKeeper {
 		s.pusher = c.newPusher(id)
 	}
@@ -111,7 +116,7 @@ func (c *Controller) heartbeat(r *wire.BrokerHeartbeatRequest) *wire.BrokerHeart
 	}
 	response := &wire.BrokerHeartbeatResponse{CaughtUp: r.Applied > metadata.Offset(b.Epoch)}
 	if !b.Fenced {
-		s.expiry.Reset(c.untilFenced())
+		s.expiry.Reset(c.untilFenced() + s.turn)
 	}
 	switch {
 	case b.Fenced && r.WantShutDown:

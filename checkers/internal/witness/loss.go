@@ -45,7 +45,11 @@ func (j *Judge) lost(id model.RecordID, why causes.Reason) excuse {
 	case send.Offset == model.NoOffset && (j.run.Superseded(send.Partition, model.Entry{Offset: r.Offset, Record: id}) || j.deleted(send.Partition, r.Offset, model.Never)):
 		return j.misnamed(r)
 	case why.Cause == model.CauseCompactedAway:
-		if e := first(func() excuse { return j.compactedAway(id) }, func() excuse { return j.compactedThenCut(send.Partition, r.Offset) }); e.found() {
+		if e := first(
+			func() excuse { return j.compactedAway(id) },
+			func() excuse { return j.compactedThenCut(send.Partition, r.Offset) },
+			func() excuse { return j.wronglyAborted(id) }, // the cleaner drops what is aborted, whatever its key
+		); e.found() {
 			return e
 		}
 	case why.Cause == model.CauseCorruption:

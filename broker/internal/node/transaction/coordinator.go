@@ -68,7 +68,8 @@ func NewCoordinator(p *sim.Process, cfg *config.Server, image *metadata.Image, r
 // Elected says that the broker leads a state partition, in a new epoch.
 func (c *Coordinator) Elected(id model.PartitionID) {
 	c.Resigned(id)
-	s := &shard{Coordinator: c, id: id, epoch: record.CoordinatorEpoch(c.broker.Leader(id).Epoch)}
+	// With ZooKeeper, what the broker tells clients still names the last epoch.
+	s := &shard{Coordinator: c, id: id, epoch: record.CoordinatorEpoch(c.image.Leader(id).Epoch)}
 	c.shards = append(c.shards, s)
 	c.process.After(c.process.Rand().Latency(loadTime), s.load)
 }
