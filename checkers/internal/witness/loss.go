@@ -159,13 +159,18 @@ func (j *Judge) gone(r causes.Placement, n need) excuse {
 	return e
 }
 
-func (j *Judge) goneSince(r causes.Placement, n need) (excuse, time.Duration) {
+// goneSince also returns since when. A broker can take office late, after the leader of a later epoch has.
+func (j *Judge) goneSince(r causes.Placement, n need) (earliest excuse, since time.Duration) {
 	for why := range j.causes.Lacking(r) {
+		at := max(why.LackingLeader.At, r.At) // a deposed leader's write is lost as it is made
+		if earliest.found() && at >= since {
+			break
+		}
 		if e := j.lacking(r, why, n); e.found() {
-			return e, max(why.LackingLeader.At, r.At) // a deposed leader's write is lost as it is made
+			earliest, since = e, at
 		}
 	}
-	return excuse{}, 0
+	return earliest, since
 }
 
 // loss is a committed write that a leader began without.
