@@ -34,8 +34,10 @@ func (part *partition) hole() string {
 // healthy followers, which shrinksISR says, or every other replica left through a fault of its own. inTime says
 // whether another replica's faults came early enough to count.
 func (part *partition) mayBeLastInISR(i int, shrinksISR bool, inTime func(replica) bool) bool {
-	limits := &part.promise.limits
-	if shrinksISR || limits.unstable != "" || limits.lagging != "" {
+	limits, broker := &part.promise.limits, &part.promise.setup.Broker
+	// After one failed fetch a healthy follower can wait for longer than its leader does.
+	backsOff := broker.ReplicaFetchBackoff+limits.slowest >= broker.ReplicaLagTimeMax && part.some(func(r replica) bool { return r.faults > 0 })
+	if shrinksISR || backsOff || limits.unstable != "" || limits.lagging != "" {
 		return true
 	}
 	// A reassignment adds replicas that start outside the ISR.

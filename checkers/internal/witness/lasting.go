@@ -30,6 +30,9 @@ func (j *Judge) highestMinISR(p model.PartitionID) int {
 // leftByLastingFault is the witness that a lasting fault keeps a partition from its leader or its ISR. A broker that is
 // simply gone is no excuse while the partition has a leader and enough other replicas, or another candidate in its ISR.
 func (j *Judge) leftByLastingFault(last *model.Decision) excuse {
+	if j.strandsHealthyFollower(last) {
+		return excuse{}
+	}
 	var lost *model.AppliedFault
 	left, candidates := 0, 0
 	for _, id := range last.Replicas {
@@ -45,6 +48,30 @@ func (j *Judge) leftByLastingFault(last *model.Decision) excuse {
 		}
 	}
 	return excuse{promise.LastingFault, lost}.when(lost != nil && (candidates == 0 || left < j.highestMinISR(last.Partition)))
+}
+
+func (j *Judge) unharmed(id model.BrokerID) bool {
+	fault, _ := j.lastingOn(index.BrokerTarget(id))
+	return fault == nil
+}
+
+// strandsHealthyFollower reports whether a follower has stayed behind although no lasting fault lies on it or on its leader.
+func (j *Judge) strandsHealthyFollower(last *model.Decision) bool {
+	l := j.log(last.Partition)
+	leader := l.lastLeader()
+	return leader != nil && j.unharmed(leader.Broker) && slices.ContainsFunc(l.replicas, func(r *model.ReplicaState) bool {
+		return !r.InSync && r.LogEnd < leader.HighWatermark && j.unharmed(r.Broker)
+	})
+}
+
+// holdsUpClients drops the excuse of a partition whose lasting fault lies only on replicas that it can do without.
+func (j *Judge) holdsUpClients(p model.PartitionID, e excuse) excuse {
+	if e.Rule != promise.LastingFault || j.noQuorum().found() {
+		return e
+	}
+	last := j.decisionAt(p, model.Never)
+	return e.when(last.Leader == model.NoBroker || len(last.ISR) < j.highestMinISR(p) || j.late(last.At) ||
+		slices.ContainsFunc(last.ISR, func(id model.BrokerID) bool { return !j.unharmed(id) }))
 }
 
 // noQuorum is the witness that no controller can decide any more, or that a lasting fault stands between a voter and others.
@@ -98,7 +125,7 @@ func (j *Judge) cutOffForGood(group int32) excuse {
 		return excuse{promise.LastingFault, last}
 	}
 	for id := range model.BrokerID(j.run.Setup.Brokers) {
-		if fault, gone := j.lastingOn(index.BrokerTarget(id + 1)); fault != nil && !gone {
+		if fault, gone := j.lastingOn(index.BrokerTarget(id + 1)); fault != nil && !gone && fault.Verb != model.DiskFull && fault.Verb != model.DiskError && fault.Verb != model.Wipe {
 			return excuse{promise.LastingFault, fault}
 		}
 	}

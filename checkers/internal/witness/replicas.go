@@ -48,6 +48,7 @@ func (j *Judge) ofLog(key finding.Key, b finding.Breach) excuse {
 			func() excuse { return j.lostAt(p, b.Offset, committedRecord) },
 			func() excuse { return j.lostAt(p, b.Other.Offset, committedRecord) },
 			func() excuse { return j.epochsOutOfOrder(b.Event) },
+			func() excuse { return j.followsLeaderInGap(b.Event) },
 			func() excuse { return j.cutTailReturned(b.Event) },
 		)
 	case model.AnomalyReplicasDiverged, model.AnomalyISRBehind:
@@ -95,6 +96,16 @@ func (j *Judge) ofDamagedLog(key finding.Key, b finding.Breach) excuse {
 	default:
 		return excuse{}
 	}
+}
+
+// followsLeaderInGap is the witness that a follower cut its log to match a leader whose own had ended in a gap.
+func (j *Judge) followsLeaderInGap(cut *model.ClusterEvent) excuse {
+	for _, e := range j.log(cut.Partition).events {
+		if e.Kind == model.EventBecameLeader && e.Epoch == cut.Epoch && e.LogEnd == cut.To {
+			return j.endedInGap(e)
+		}
+	}
+	return excuse{}
 }
 
 // epochsOutOfOrder is the witness that a replica wrote in an old epoch on top of later ones, so that it cannot tell where to truncate.

@@ -260,9 +260,10 @@ func (j *Judge) whyGroupStuck(key finding.Key) excuse {
 // waitsForStuck is the witness that a partition which a group needs is stuck: its input, its coordinator's, or one for its results.
 func (j *Judge) waitsForStuck(key finding.Key) excuse {
 	setup, group := j.run.Setup, &j.run.Setup.Groups[key.Group]
-	e := j.stuckFor(key.Partition, group.Config.ReadCommitted)
+	e := j.holdsUpClients(key.Partition, j.stuckFor(key.Partition, group.Config.ReadCommitted))
 	if !e.found() && group.Style != model.Simple {
-		e = j.stuck(j.offsetsPartition(key.Group))
+		p := j.offsetsPartition(key.Group)
+		e = j.holdsUpClients(p, j.stuck(p))
 	}
 	if group.Output == nil {
 		return e
@@ -277,7 +278,7 @@ func (j *Judge) waitsForStuck(key finding.Key) excuse {
 	}
 	for _, p := range needs {
 		if !e.found() {
-			e = j.stuck(p)
+			e = j.holdsUpClients(p, j.stuck(p))
 		}
 	}
 	return e

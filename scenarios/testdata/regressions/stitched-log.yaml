@@ -22,7 +22,7 @@ duration: 15s
 faults:
   - {at: 3s, stop: leader(orders/0), for: 6s}
   - {at: 9s, kill: leader(orders/0)}
-  - {at: 14.9s, when: commit, kill: it}
-seed: 38
-seeds: 1
-expect: {reordered: some, verdict: permitted}
+  - {at: 14.9s, when: commit, kill: it, optional: true}
+seed: 1
+seeds: 300
+expect: {reordered: some, verdict: [held, permitted]}

@@ -1,6 +1,7 @@
 package forgery
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,6 +35,10 @@ func measure(t *testing.T, first, last model.Seed, all []forgery) []tally {
 		setup, err := swarm.Draw(random.IntN).Resolve()
 		require.NoError(t, err, "seed %d", seed)
 		outcome, err := engine.Run(setup, seed, engine.Options{SkipPorcupine: true})
+		if errors.Is(err, engine.ErrNotReady) {
+			t.Logf("seed %d is left out, since its timeouts never let the cluster get ready", seed)
+			continue
+		}
 		require.NoError(t, err)
 		if !outcome.Result.Verdict.Sound() {
 			t.Logf("seed %d is left out, since it is %v as it stands", seed, outcome.Result.Verdict)
