@@ -163,6 +163,10 @@ func (a *assembler) deal(servers, placed []*server, racks []string) error {
 	for _, s := range placed {
 		ofRole[s.rack]++
 	}
+	flag := racksFlag
+	if len(servers) > 0 && servers[0].node.ControllerOnly {
+		flag = "--set controllers=RACK,RACK,..."
+	}
 	var guessed []string
 	for _, s := range servers {
 		allowed := a.allowedRacks(s)
@@ -173,6 +177,9 @@ func (a *assembler) deal(servers, placed []*server, racks []string) error {
 			return inventory.Errorf(s.node.Placement.From, "this rule keeps %s out of every zone that the files name; want the zones that it may run in, or %s", s.node.Name, racksFlag)
 		}
 		s.rack = slices.MinFunc(allowed, func(x, y string) int {
+			if s.node.Placement.Together { // the brokers' racks come first, where the loss of the whole pool costs the most
+				return slices.Index(racks, x) - slices.Index(racks, y)
+			}
 			if s.unlisted { // it belongs to no pool
 				return ofRole[x] - ofRole[y]
 			}
@@ -181,14 +188,16 @@ func (a *assembler) deal(servers, placed []*server, racks []string) error {
 		ofPool[poolInRack{s.node, s.rack}]++
 		ofRole[s.rack]++
 		name := cmp.Or(s.node.Name, "the brokers")
-		if len(allowed) > 1 && !s.node.Placement.Spread && (s.node.ControllerOnly || s.node.Name != "" && a.Racks == 0) && !slices.Contains(guessed, name) {
+		if len(allowed) > 1 && s.node.Placement.Together {
+			a.assumePlacef(flag, "pod affinity keeps %s in one zone, which is taken to be %s", name, s.rack)
+		} else if len(allowed) > 1 && !s.node.Placement.Spread && (s.node.ControllerOnly || s.node.Name != "" && a.Racks == 0) && !slices.Contains(guessed, name) {
 			guessed = append(guessed, name)
 		}
 	}
 	if guessed != nil {
-		flag, where := racksFlag, "spread evenly"
+		where := "spread evenly"
 		if servers[0].node.ControllerOnly {
-			flag, where = "--set controllers=RACK,RACK,...", "in "+strings.Join(racksOfServers(servers), ", ")
+			where = "in "+strings.Join(racksOfServers(servers), ", ")
 		}
 		a.assumePlacef(flag, "no rule in the files spreads %s over the racks, and they are taken to be %s", inventory.ListSome(guessed), where)
 	}

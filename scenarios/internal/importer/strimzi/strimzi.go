@@ -15,6 +15,8 @@ const (
 	kindKafka = "Kafka"
 	kindPool  = "KafkaNodePool"
 	kindTopic = "KafkaTopic"
+
+	kafkaComponent = "kafka"
 )
 
 // Resource is one of Strimzi's custom resources.
@@ -168,19 +170,20 @@ func addCluster(in *inventory.Inventory, kafka Resource, pools []Resource) error
 	if version := spec.At("version"); version.Present() {
 		in.Releases = append(in.Releases, inventory.Entry{Value: version.String(), From: version.Source()})
 	}
+	zones := &scheduler{rackLabel: rackLabel(kafka)}
 	if zooKeeper := kafka.At("spec", "zookeeper"); zooKeeper.Present() && !strings.EqualFold(kafka.Get("metadata", "annotations", "strimzi.io/kraft").String(), "enabled") {
-		if err := addZooKeeper(in, zooKeeper, scheduler{rackLabel: rackLabel(kafka)}); err != nil {
+		if err := addZooKeeper(in, kafka, zones); err != nil {
 			return err
 		}
 	}
 	if rack := spec.At("rack"); rack.Present() && !strings.EqualFold(rack.Get("topologyKey").String(), hostLabel) {
 		in.RackAware = new(rack.Source())
 	}
-	zones := scheduler{rackLabel(kafka), len(pools)}
 	if len(pools) == 0 && spec.At("replicas").Present() {
-		return addNodes(in, spec, c, home{kafka, kafka}, zones)
-	}
-	if len(pools) == 0 && kafka.kind != "" { // its pools are in a file that was not given
+		if err := addNodes(in, spec, c, home{kafka, kafka}, zones); err != nil {
+			return err
+		}
+	} else if len(pools) == 0 && kafka.kind != "" { // its pools are in a file that was not given
 		in.Static = append(in.Static, &inventory.Node{Count: 1, Config: c, Home: home{Resource: kafka}, From: kafka.Source()})
 	}
 	for _, pool := range pools {
@@ -190,6 +193,9 @@ func addCluster(in *inventory.Inventory, kafka Resource, pools []Resource) error
 	}
 	if len(pools) > 0 && kafka.kind == "" {
 		in.Warnf(pools[0].Source(), "no file has the Kafka resource of this pool, so the brokers' settings are taken to be the defaults")
+	}
+	for _, pods := range zones.pods { // last, since a rule may select the pods of any pool
+		pods.node.Placement = zones.placement(pods)
 	}
 	return nil
 }
@@ -202,19 +208,19 @@ func rackLabel(kafka Resource) string {
 	return ""
 }
 
-func addZooKeeper(in *inventory.Inventory, spec yamldoc.Document, zones scheduler) error {
+func addZooKeeper(in *inventory.Inventory, kafka Resource, zones *scheduler) error {
+	spec := kafka.At("spec", "zookeeper")
 	in.ZooKeeper = new(spec.Source())
 	replicas, err := optionalCount(spec.At("replicas"), 1)
-	in.ZooKeepers = append(in.ZooKeepers, &inventory.Node{
-		Name: "the ZooKeeper servers", Count: replicas.N, ControllerOnly: true, From: replicas.From, Placement: zones.placement(spec.At("template", "pod")),
-	})
+	n := &inventory.Node{Name: "the ZooKeeper servers", Count: replicas.N, ControllerOnly: true, From: replicas.From}
+	in.ZooKeepers, zones.pods = append(in.ZooKeepers, n), append(zones.pods, newPodSet(n, spec.At("template", "pod"), home{kafka, kafka}, "zookeeper"))
 	if storageOf(spec.At("storage")) == model.StoragePod {
 		in.VolatileMetadata = new(spec.At("storage").Source())
 	}
 	return err
 }
 
-func addNodes(in *inventory.Inventory, spec yamldoc.Document, c inventory.Config, h home, zones scheduler) error {
+func addNodes(in *inventory.Inventory, spec yamldoc.Document, c inventory.Config, h home, zones *scheduler) error {
 	replicas, err := inventory.ParseCount("replicas", spec.Get("replicas").String(), 0, cmp.Or(spec.At("replicas"), spec).Source())
 	if err != nil || replicas.N == 0 {
 		return err
@@ -238,8 +244,7 @@ func addNodes(in *inventory.Inventory, spec yamldoc.Document, c inventory.Config
 	if !pod.Present() { // a pool inherits the template that it does not replace
 		pod = h.At("spec", "kafka", "template", "pod")
 	}
-	n.Placement = zones.placement(pod)
-	in.Nodes = append(in.Nodes, n)
+	in.Nodes, zones.pods = append(in.Nodes, n), append(zones.pods, newPodSet(n, pod, h, kafkaComponent))
 	return nil
 }
 

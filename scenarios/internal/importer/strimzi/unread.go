@@ -13,6 +13,7 @@ func readFields(kind string) []string {
 	ofNodes := []string{
 		"replicas", "roles", "storage.type", "storage.volumes", "template.pod.topologySpreadConstraints",
 		"template.pod.affinity.nodeAffinity." + required, "template.pod.affinity.podAntiAffinity." + required,
+		"template.pod.affinity.podAffinity." + required, "template.pod.metadata.labels",
 	}
 	if kind == kindPool {
 		return ofNodes
