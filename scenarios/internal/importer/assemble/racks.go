@@ -197,7 +197,7 @@ func (a *assembler) deal(servers, placed []*server, racks []string) error {
 	if guessed != nil {
 		where := "spread evenly"
 		if servers[0].node.ControllerOnly {
-			where = "in "+strings.Join(racksOfServers(servers), ", ")
+			where = "in " + strings.Join(racksOfServers(servers), ", ")
 		}
 		a.assumePlacef(flag, "no rule in the files spreads %s over the racks, and they are taken to be %s", inventory.ListSome(guessed), where)
 	}

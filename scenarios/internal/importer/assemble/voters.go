@@ -80,9 +80,12 @@ func (a *assembler) zooKeeperServers() (servers []*server, from model.Source) {
 	if servers = serversOf(a.ZooKeepers); len(servers) > 0 {
 		from = a.ZooKeepers[0].From
 	}
+	if len(servers) > 1 && a.ZooKeeperRolesUnknown {
+		a.assumePlacef(controllersFlag, "the %d ZooKeeper servers have one vote each", len(servers))
+	}
 	if e := a.setting(inventory.ZooKeeperConnect); e != nil {
-		if named := len(inventory.Config{*e}.Servers(e.Name)); named > len(servers) {
-			a.assumePlacef(controllersFlag, "ZooKeeper has as many servers as zookeeper.connect names, %d, on machines of their own", named)
+		if named := len(inventory.Config{*e}.Servers(e.Name)) - a.ZooKeeperObservers; named > len(servers) {
+			a.assumePlacef(controllersFlag, "ZooKeeper has as many voting servers as zookeeper.connect names, %d, on machines of their own", named)
 			return append(servers, a.unlistedVoters(named-len(servers))...), e.From
 		}
 	}

@@ -2,7 +2,6 @@ package compose
 
 import (
 	"cmp"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,21 +54,6 @@ func (p *project) addService(s service) error {
 		p.Releases = append(p.Releases, inventory.Entry{Value: im.release, From: reference.From})
 	}
 	return p.addNode(s, im, variables, command)
-}
-
-func (p *project) isZooKeeper(s service) bool {
-	reference, _, _ := strings.Cut(path.Base(strings.ToLower(p.text(s.get("image")).Value)), ":")
-	command := p.command(s).Value
-	return strings.HasSuffix(reference, "zookeeper") || strings.Contains(command, "zookeeper-server-start") && !serverCommand.MatchString(command)
-}
-
-func (p *project) addZooKeeper(s service) error {
-	if !slices.ContainsFunc(p.mounts(s), persists) {
-		p.VolatileMetadata = new(s.own().Source())
-	}
-	count, err := p.copies(s)
-	p.ZooKeepers = append(p.ZooKeepers, &inventory.Node{Name: "service " + s.name, Count: count, ControllerOnly: true, From: s.own().Source(), Placement: p.placement(s)})
-	return err
 }
 
 // identifiesBroker reports whether no client or UI would have a variable.

@@ -99,13 +99,16 @@ type Inventory struct {
 	Report model.Deployment
 	said   map[string]bool
 
-	Nodes      []*Node // of a Compose project or a Strimzi cluster, which lists them all
-	Static     []*Node // from .properties files
-	Dynamic    map[string]Config
-	Releases   []Entry
-	ZooKeeper  *model.Source
-	ZooKeepers []*Node
-	RackAware  *model.Source // says that each broker's rack is its zone, and not which zones there are
+	Nodes              []*Node // of a Compose project or a Strimzi cluster, which lists them all
+	Static             []*Node // from .properties files
+	Dynamic            map[string]Config
+	Releases           []Entry
+	ZooKeeper          *model.Source
+	ZooKeepers         []*Node // that vote
+	ZooKeeperObservers int
+	// ZooKeeperRolesUnknown says that the files do not show every server in ZooKeepers to have one equal vote.
+	ZooKeeperRolesUnknown bool
+	RackAware             *model.Source // says that each broker's rack is its zone, and not which zones there are
 	// VolatileMetadata is a ZooKeeper or a controller without a persistent volume.
 	VolatileMetadata *model.Source
 	TopicsByName     map[string]*Topic

@@ -19,7 +19,7 @@ type Placement struct {
 	Zones    []Entry  // in which the nodes may run; empty if any will do
 	Excluded []string // zones in which they may not
 	Spread   bool     // a binding rule spreads the nodes evenly over their zones
-	Together bool // a binding rule keeps the nodes in one zone
+	Together bool     // a binding rule keeps the nodes in one zone
 	Least    int      // zones that the rule demands, if it says
 	From     model.Source
 }
