@@ -44,7 +44,7 @@ func Storages() []Storage {
 // Assumption is something that no file says.
 type Assumption struct {
 	Text string `json:"text"`
-	Flag string `json:"flag"` // what sets it
+	Flag string `json:"flag"` // what sets it, if anything does
 }
 
 // EffectiveSetting is the value that a Kafka setting, or a key of a scenario such as

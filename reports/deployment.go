@@ -58,7 +58,7 @@ func (p *page) deployment(d *model.Deployment) {
 		files = append(files, fmt.Sprintf("%s (%s)", f.Name, f.Format))
 	}
 	for _, a := range d.Assumptions {
-		assumptions = append(assumptions, fmt.Sprintf("%s [%s]", a.Text, a.Flag))
+		assumptions = append(assumptions, a.Text+when(a.Flag != "", " ["+a.Flag+"]"))
 	}
 	p.items("Read:     ", files)
 	p.items("Assumed:  ", assumptions)

@@ -83,7 +83,7 @@ func Check(ctx context.Context, files []string, opts Options) (*model.Checkup, e
 	}, func(i int64, row model.IncidentCheck) {
 		row.Required, row.MustStayUp = names(opts.Survive, incidents[i]), names(opts.StayUp, incidents[i])
 		if incidents[i].profile == model.ProfileRackOutage {
-			row.Assumptions = c.deployment.AssumedPlaces
+			row.Assumptions = slices.Concat(c.deployment.AssumedOfCluster, c.deployment.AssumedOfRacks)
 		}
 		if checkup.Rows = append(checkup.Rows, row); opts.Progress != nil {
 			opts.Progress(i+1, steps)

@@ -6,6 +6,7 @@ package assemble
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -50,21 +51,26 @@ type assembler struct {
 	noBrokers bool              // no file describes them
 	described bool              // a file has the replicas of partitions
 	brokers   inventory.Number
-	rackOf    map[string]string // by broker id
+	byID      map[string]*inventory.Node // the brokers
 	kept      []*inventory.Topic
 
 	hiddenRacks  []string // whose names cannot be shown
 	racksRedealt bool     // --racks has replaced the racks of the files
 
 	brokerValues map[string]inventory.Number
+	ownSettings  map[*inventory.Node]inventory.Config // in which a broker differs from the cluster
 }
 
 // Build makes a scenario of an inventory. An error is a [*model.InputError].
 func Build(in *inventory.Inventory) (*Deployment, error) {
 	a := &assembler{
-		Inventory: in, scenario: model.DefaultScenario(), out: &Deployment{topics: map[string]*inventory.Topic{}, clients: map[string]*inventory.Client{}},
-		tables: map[clientTable]conf.Table{}, mistakes: map[mistakeKey]string{},
-		configs: map[string]inventory.Config{}, shapes: map[string][]model.EffectiveSetting{}, rackOf: map[string]string{},
+		Inventory: in, scenario: model.DefaultScenario(), out: &Deployment{
+			PartitionNumbers: map[string][]int{}, Internal: map[string]InternalTopic{},
+			topics: map[string]*inventory.Topic{}, internal: map[string]*inventory.Topic{}, clients: map[string]*inventory.Client{},
+		},
+		ownSettings: map[*inventory.Node]inventory.Config{},
+		tables:      map[clientTable]conf.Table{}, mistakes: map[mistakeKey]string{},
+		configs: map[string]inventory.Config{}, shapes: map[string][]model.EffectiveSetting{}, byID: map[string]*inventory.Node{},
 	}
 	a.scenario.Topics, a.scenario.Producers, a.scenario.Groups = nil, nil, nil
 	for _, step := range []func() error{
@@ -104,6 +110,22 @@ func (a *assembler) flagged(key string, own inventory.Number) inventory.Number {
 		return inventory.Number{N: n, From: model.Source{Note: setByFlag}}
 	}
 	return own
+}
+
+// assumePlacef reports an assumption on which the outcome of losing a rack rests.
+func (a *assembler) assumePlacef(flag, format string, args ...any) {
+	a.assume(&a.out.AssumedOfRacks, flag, fmt.Sprintf(format, args...))
+}
+
+// assumeClusterf reports an assumption about the voters, brokers or replicas, on which the outcome of any incident may rest.
+func (a *assembler) assumeClusterf(flag, format string, args ...any) {
+	a.assume(&a.out.AssumedOfCluster, flag, fmt.Sprintf(format, args...))
+}
+
+func (a *assembler) assume(list *[]string, flag, text string) {
+	if a.Assumef(flag, "%s", text); !slices.Contains(*list, text) {
+		*list = append(*list, text)
+	}
 }
 
 func (a *assembler) shape(owner, name, value string, from model.Source) {

@@ -83,10 +83,18 @@ func checkRoles(nodes []*inventory.Node) error {
 // addDynamic gives the settings of a described broker to that broker or, if no file has its id, to all.
 func (a *assembler) addDynamic(ids []string) {
 	common := slices.Concat(a.Dynamic[inventory.Inherited], a.Dynamic[inventory.EveryBroker])
+	table, last := conf.TableOf(model.RoleBroker, "", ""), map[string]string{}
 	for _, id := range ids {
-		if !slices.ContainsFunc(a.out.brokers, func(n *inventory.Node) bool { return n.ID() == id }) {
-			common = append(common, a.Dynamic[id]...)
+		if slices.ContainsFunc(a.out.brokers, func(n *inventory.Node) bool { return n.ID() == id }) {
+			continue
 		}
+		for _, e := range a.Dynamic[id] {
+			if value, seen := last[e.Name]; seen && value != e.Value && table.Models(e.Name) {
+				a.assumeClusterf("--set "+e.Name+"=VALUE", "the described brokers differ in %s and no other file has their ids, so all have the value of the last", e.Name)
+			}
+			last[e.Name] = e.Value
+		}
+		common = append(common, a.Dynamic[id]...)
 	}
 	for _, n := range a.out.brokers {
 		n.Config = slices.Concat(n.Config, common, a.Dynamic[n.ID()])
@@ -146,7 +154,7 @@ func (a *assembler) version(mode model.MetadataMode) (inventory.Entry, error) {
 	}
 	if i := slices.IndexFunc(all, func(line string) bool { return lines[line].Value != "" }); i >= 0 {
 		if len(lines) > 1 {
-			a.Assumef("--set kafka=RELEASE", "the brokers run different releases, and all are taken to run the oldest, %s", all[i])
+			a.Assumef("--set kafka=RELEASE", "the oldest of the nodes' releases, %s, is also that of dedicated controllers and of any broker whose release no file gives", all[i])
 		}
 		return lines[all[i]], nil
 	}
@@ -164,67 +172,6 @@ func (a *assembler) version(mode model.MetadataMode) (inventory.Entry, error) {
 	return inventory.Entry{Value: version, From: model.Source{Note: assumed}}, nil
 }
 
-// brokerSettings makes one config for all brokers.
-func (a *assembler) brokerSettings() error {
-	table := a.table(model.RoleBroker, "")
-	defaults := map[string]string{}
-	for _, v := range table.Effective(nil) {
-		defaults[v.Name] = v.Text
-	}
-	var configs, ofBrokers []inventory.Config
-	for _, n := range a.all {
-		c, err := a.modelled(n.Config, table)
-		if err != nil {
-			return err
-		}
-		if n.ControllerOnly {
-			c = slices.DeleteFunc(c, func(e inventory.Entry) bool { return !slices.Contains(a.out.ofControllers, e.Name) })
-		} else {
-			ofBrokers = append(ofBrokers, c)
-		}
-		configs = append(configs, c)
-	}
-	var merged inventory.Config
-	for _, e := range slices.Concat(configs...) {
-		other := merged.Find(e.Name)
-		if other == nil {
-			merged = append(merged, e)
-		} else if e.Value != other.Value {
-			*other = a.reconcile(*other, e)
-		}
-	}
-	// A broker that leaves a setting out has the default, which may be the weaker value.
-	a.configs[cluster] = slices.DeleteFunc(merged, func(e inventory.Entry) bool {
-		lacks := func(c inventory.Config) bool { return c.Find(e.Name) == nil }
-		if !slices.ContainsFunc(ofBrokers, lacks) || !slices.ContainsFunc(ofBrokers, func(c inventory.Config) bool { return !lacks(c) }) || defaults[e.Name] == e.Value {
-			return false
-		}
-		return a.reconcile(e, inventory.Entry{Name: e.Name, Value: cmp.Or(defaults[e.Name], e.Value), From: model.Source{Note: "the default"}}).Value != e.Value
-	})
-	return nil
-}
-
-// reconcile picks the less durable of two brokers' values, or else the first.
-func (a *assembler) reconcile(first, second inventory.Entry) inventory.Entry {
-	x, _ := strconv.ParseInt(first.Value, 10, 64) // both are valid, and only numbers are compared
-	y, _ := strconv.ParseInt(second.Value, 10, 64)
-	weaker := false
-	switch first.Name {
-	case minISR, inventory.OffsetsReplicas, inventory.TransactionsReplicas, inventory.TransactionsMinISR, defaultReplicas:
-		weaker = y < x
-	case "log.flush.interval.messages", "log.flush.interval.ms":
-		weaker = y > x
-	case unclean:
-		weaker = second.Value == "true"
-	}
-	place := first.From
-	if weaker {
-		first, second = second, first
-	}
-	a.Warnf(place, "brokers differ in %s; all are simulated with %s (%s), and none as at %s", first.Name, first.Value, first.From, second.From)
-	return first
-}
-
 // countBrokers finds how many brokers there are. Only Compose and Strimzi list them all.
 func (a *assembler) countBrokers() error {
 	ids := map[string]bool{}
@@ -237,8 +184,8 @@ func (a *assembler) countBrokers() error {
 	least := len(ids)
 	for _, t := range a.TopicsByName {
 		least = max(least, t.Replicas.N)
-		for _, replicas := range t.Assignment {
-			for _, id := range replicas {
+		for _, p := range t.Assignment {
+			for _, id := range p.Replicas {
 				ids[id], a.described = true, true
 			}
 		}
@@ -264,54 +211,6 @@ func (a *assembler) countBrokers() error {
 	a.brokers = inventory.Number{N: max(usualBrokers, least), From: model.Source{Note: assumed}}
 	a.Assumef("--set brokers=N", "no file lists the brokers, so there are %d", a.brokers.N)
 	return nil
-}
-
-// fitInternalTopics lets described internal topics speak for themselves. It writes out the defaults that a
-// scenario would lower to fit a small cluster, since Kafka does not lower them.
-func (a *assembler) fitInternalTopics(brokers int) {
-	c := a.configs[cluster]
-	for _, internal := range [][2]string{{"__consumer_offsets", inventory.OffsetsReplicas}, {"__transaction_state", inventory.TransactionsReplicas}} {
-		if t := a.TopicsByName[internal[0]]; t != nil && t.Replicas.N > 0 && a.table(model.RoleBroker, "").Models(internal[1]) {
-			c = append(c, inventory.Entry{Name: internal[1], Value: strconv.Itoa(t.Replicas.N), From: t.Replicas.From})
-		}
-	}
-	if t := a.TopicsByName["__consumer_offsets"]; t != nil && t.Replicas.N > 0 {
-		a.out.offsets, c = t, append(c, a.offsetsSettings(t, c)...)
-	}
-	if e := c.Find(defaultReplicas); e != nil {
-		if n, _ := strconv.Atoi(e.Value); n > brokers {
-			if n > a.brokers.N {
-				a.Warnf(e.From, "%s is %d, and Kafka cannot create such a topic with only %d of its brokers; it is simulated as %[3]d", e.Name, n, brokers)
-			}
-			e.Value, e.From.Note = strconv.Itoa(brokers), "lowered to the number of brokers"
-		}
-	}
-	// The release that brought transactions is also the first that refuses to create an internal topic with too few replicas (KIP-115).
-	if a.table(model.RoleBroker, "").Models(inventory.TransactionsReplicas) && brokers < usualBrokers {
-		for _, name := range []string{inventory.OffsetsReplicas, inventory.TransactionsReplicas, inventory.TransactionsMinISR} {
-			if n := a.brokerValue(name).N; c.Find(name) == nil && a.flag(name) == "" && n > brokers {
-				c = append(c, inventory.Entry{Name: name, Value: strconv.Itoa(n), From: model.Source{Note: a.defaultOf("")}})
-			}
-		}
-	}
-	a.configs[cluster], a.scenario.Cluster.Config = c, c.Settings()
-}
-
-// offsetsSettings returns what __consumer_offsets has of its own, as settings of the brokers, which
-// is where the model's internal topics take them from. That is sound if no other topic inherits them.
-func (a *assembler) offsetsSettings(offsets *inventory.Topic, brokers inventory.Config) (c inventory.Config) {
-	for _, name := range []string{minISR, unclean} {
-		e := offsets.Config.Find(name)
-		if e == nil || a.table(model.RoleBroker, "").Check(name, e.Value) != nil || strings.EqualFold(e.Value, brokers.Text(name)) {
-			continue
-		}
-		if slices.ContainsFunc(a.kept, func(t *inventory.Topic) bool { return t.Config.Find(name) == nil }) {
-			a.Warnf(e.From, "__consumer_offsets is simulated with the brokers' %s, and not with its own", name)
-			continue
-		}
-		c = append(c, inventory.Entry{Name: name, Value: strings.ToLower(e.Value), From: e.From})
-	}
-	return c
 }
 
 func (a *assembler) chooseStorage() error {

@@ -1,10 +1,8 @@
 package assemble
 
 import (
-	"cmp"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kafkasim/kafkasim/model"
@@ -33,30 +31,6 @@ func (a *assembler) disksOf(n *inventory.Node) inventory.Number {
 		return inventory.Number{N: len(dirs), From: e.From}
 	}
 	return inventory.Number{N: max(n.Disks.N, 1), From: n.Disks.From}
-}
-
-// writeDisks gives the cluster the disks of its first broker, and lists the brokers that have another number.
-func (a *assembler) writeDisks(brokers []*server) error {
-	c, usual := &a.scenario.Cluster, a.disksOf(brokers[0].node)
-	if usual.N > 1 {
-		c.Disks = usual.N
-		a.shape(cluster, inventory.KeyDisks, strconv.Itoa(usual.N), usual.From)
-	}
-	for i, b := range brokers {
-		own := a.disksOf(b.node)
-		if own.N > inventory.MaxDisks {
-			return inventory.Errorf(own.From, "a broker has %d log directories; want at most %d, or --set disks=N", own.N, inventory.MaxDisks)
-		}
-		if own.N != usual.N {
-			c.Nodes = append(c.Nodes, model.Node{Broker: model.BrokerID(i + 1), Disks: own.N})
-			a.shape(cluster, "nodes/"+strconv.Itoa(i+1)+"/disks", strconv.Itoa(own.N), cmp.Or(own.From, b.node.From))
-		}
-	}
-	// In a scenario the setting means that the metadata log has a disk to itself.
-	if slices.ContainsFunc(brokers, func(b *server) bool { return !hasMetadataDisk(b.node) }) {
-		a.configs[cluster] = slices.DeleteFunc(a.configs[cluster], func(e inventory.Entry) bool { return e.Name == metadataLogDir })
-	}
-	return nil
 }
 
 func hasMetadataDisk(n *inventory.Node) bool {

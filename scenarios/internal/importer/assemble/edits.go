@@ -13,10 +13,17 @@ import (
 // Deployment is a [model.Deployment] that can say how to change its files.
 type Deployment struct {
 	model.Deployment
-	// AssumedPlaces repeats the assumptions about the voters and the racks.
-	AssumedPlaces []string
+	// AssumedOfRacks repeats the assumptions on which the outcome of losing a rack rests,
+	// and AssumedOfCluster those about the voters, brokers and replicas, which bear on every incident.
+	AssumedOfRacks, AssumedOfCluster []string
 	// RacksUnknownToKafka says that brokers share zones and have no broker.rack.
 	RacksUnknownToKafka bool
+	// BrokerNames has what the files call each of the scenario's brokers, from broker 1.
+	BrokerNames []string
+	// PartitionNumbers has the real number of each of the scenario's partitions, for the topics whose described placement is simulated.
+	PartitionNumbers map[string][]int
+	// Internal has what a scenario cannot say of the internal topics that were described, by name.
+	Internal map[string]InternalTopic
 
 	brokers []*inventory.Node
 	voters  []*server // in the order of the scenario's
@@ -25,7 +32,7 @@ type Deployment struct {
 	// controllers is the nodes that are no brokers, and ofControllers the settings that are read from them.
 	controllers   []*inventory.Node
 	ofControllers []string
-	offsets       *inventory.Topic // __consumer_offsets, if it was described
+	internal      map[string]*inventory.Topic // Kafka's own topics, if they were described
 }
 
 // Edits says how to give a key a value in the deployment's files. The name is that of a
@@ -54,11 +61,18 @@ func (d *Deployment) topicEdits(t *inventory.Topic, key, value string) []model.E
 
 // brokerEdits gives brokers that take the same text in the same file one edit.
 func (d *Deployment) brokerEdits(key, value string) []model.Edit {
-	if key == inventory.OffsetsReplicas && d.offsets != nil {
-		return d.topicEdits(d.offsets, inventory.KeyReplicas, value)
+	// The brokers read these settings only when they create the topic.
+	offsets, transactions := d.internal[inventory.OffsetsTopic], d.internal[inventory.TransactionsTopic]
+	switch {
+	case key == inventory.OffsetsReplicas && offsets != nil:
+		return d.topicEdits(offsets, inventory.KeyReplicas, value)
+	case key == inventory.TransactionsReplicas && transactions != nil:
+		return d.topicEdits(transactions, inventory.KeyReplicas, value)
+	case key == inventory.TransactionsMinISR && transactions != nil:
+		return d.topicEdits(transactions, minISR, value)
 	}
 	if key == inventory.KeyPlacement && slices.ContainsFunc(d.brokers, func(n *inventory.Node) bool { return n.Config.Text(brokerRack) != "" }) {
-		return []model.Edit{{Where: "the topics", Text: "# give each partition replicas in different racks in plan.json\n" + inventory.Reassign}}
+		return []model.Edit{{Where: "the topics, and Kafka's internal ones", Text: "# give each partition replicas in different racks in plan.json\n" + inventory.Reassign}}
 	}
 	var edits []model.Edit
 	var places [][]string
@@ -80,8 +94,8 @@ func (d *Deployment) brokerEdits(key, value string) []model.Edit {
 			edits[i].Where = inventory.ListSome(places[i])
 		}
 	}
-	if d.offsets != nil && d.offsets.Config.Find(key) != nil {
-		edits = append(edits, d.topicEdits(d.offsets, key, value)...)
+	if offsets != nil && offsets.Config.Find(key) != nil {
+		edits = append(edits, d.topicEdits(offsets, key, value)...)
 	}
 	return edits
 }

@@ -2,7 +2,6 @@ package assemble
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,14 +15,6 @@ const (
 	racksFlag  = "--racks N"
 	usualRacks = 3
 )
-
-// assumePlacef reports an assumption about the servers or their racks. The outcome of losing a rack rests on these.
-func (a *assembler) assumePlacef(flag, format string, args ...any) {
-	a.Assumef(flag, format, args...)
-	if text := fmt.Sprintf(format, args...); !slices.Contains(a.out.AssumedPlaces, text) {
-		a.out.AssumedPlaces = append(a.out.AssumedPlaces, text)
-	}
-}
 
 func (a *assembler) usesRacks() bool {
 	return a.Racks > 0 || a.RackAware != nil || a.setting(brokerRack) != nil || len(a.Controllers.Racks) > 0 ||
@@ -99,7 +90,7 @@ func (a *assembler) placeInRacks(brokers, dedicated []*server) (model.Source, er
 		a.RackAware == nil && a.setting(brokerRack) == nil && 1 < used && used < len(brokers) {
 		a.out.RacksUnknownToKafka = true
 		a.Warnf(a.out.brokers[i].Placement.From, "the brokers are in several zones and have no broker.rack, so Kafka may put a partition's replicas in one zone. "+
-			"The topics are simulated that way, and Kafka's internal topics as if they were spread; want rack awareness")
+			"Every topic is judged that way; want rack awareness")
 	}
 	return from, nil
 }

@@ -2,12 +2,12 @@ package assemble
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/scenarios/internal/importer/inventory"
 )
 
@@ -20,15 +20,20 @@ const (
 	maxMembers       = 12
 	reducedBrokers   = 6
 	reducedPartition = 3
+	// mostWorstCases bounds the topics, or the partitions of one, that stay because some failure hits them hardest.
+	mostWorstCases  = 12
+	mostTopicsNamed = 100
 	// mostAdvisedReplicas is the most that a fix gives a topic. Where Kafka could put them all in one rack, the scenario must let it.
 	mostAdvisedReplicas = 4
 )
 
 // kind is all that makes one topic more or less durable than another.
 type kind struct {
-	replicas, racks, minISR int
-	unclean, compact        bool
-	flushMessages, flushMs  int64
+	replicas, minISR       int
+	margins                string
+	outlastsARack          bool
+	unclean, compact       bool
+	flushMessages, flushMs int64
 }
 
 func (a *assembler) kindOf(t *inventory.Topic) kind {
@@ -39,33 +44,22 @@ func (a *assembler) kindOf(t *inventory.Topic) kind {
 		}
 		return n
 	}
+	m := a.topicMargins(t)
 	k := kind{
-		replicas: t.Replicas.N, racks: t.Replicas.N, minISR: a.brokerValue(minISR).N,
+		replicas: t.Replicas.N, minISR: a.minISROf(t, a.out.brokers), margins: fmt.Sprint(m), outlastsARack: true,
 		unclean: cmp.Or(t.Config.Text(unclean), a.configs[cluster].Text(unclean)) == "true", compact: strings.Contains(t.Config.Text("cleanup.policy"), "compact"),
 		flushMessages: never("flush.messages"), flushMs: never("flush.ms"),
 	}
-	if n, err := strconv.Atoi(t.Config.Text(minISR)); err == nil {
-		k.minISR = n
-	}
-	for _, replicas := range t.Assignment {
-		k.racks = min(k.racks, a.racksOf(replicas))
+	for by, left := range m {
+		k.outlastsARack = k.outlastsARack && (by.overMinISR || left > 0)
 	}
 	return k
 }
 
 // compare puts the kind that is likelier to lose records first.
 func (k kind) compare(other kind) int {
-	return cmp.Or(cmp.Compare(min(k.racks, 2), min(other.racks, 2)), cmp.Compare(k.minISR, other.minISR), cmp.Compare(rank(k.unclean), rank(other.unclean)),
+	return cmp.Or(cmp.Compare(rank(!k.outlastsARack), rank(!other.outlastsARack)), cmp.Compare(k.minISR, other.minISR), cmp.Compare(rank(k.unclean), rank(other.unclean)),
 		cmp.Compare(k.replicas, other.replicas), cmp.Compare(other.flushMessages, k.flushMessages), cmp.Compare(rank(!k.compact), rank(!other.compact)))
-}
-
-// racksOf counts the racks of some brokers. One whose rack is unknown is in its own.
-func (a *assembler) racksOf(ids []string) int {
-	racks := map[string]bool{}
-	for _, id := range ids {
-		racks[cmp.Or(a.rackOf[id], "broker "+id)] = true
-	}
-	return len(racks)
 }
 
 // reduceTopics keeps one topic of each kind, and a few partitions of each.
@@ -78,22 +72,28 @@ func (a *assembler) reduceTopics() {
 		total += t.Partitions.N
 	}
 	for _, t := range a.kept {
-		if total > maxPartitions && t.Partitions.N > reducedPartition {
+		n := t.Partitions.N
+		if total > maxPartitions {
+			n = min(n, reducedPartition)
+		}
+		if len(t.Assignment) > n {
+			var kept []inventory.Partition
+			for _, i := range keepWorst(a.partitionMargins(t), n) {
+				kept = append(kept, t.Assignment[i])
+			}
+			t.Assignment, n = kept, len(kept)
+		}
+		if n < t.Partitions.N {
 			if t.StandsFor == 0 {
-				a.Notef("Reduced topic %s from %d partitions to %d.", t.Name, t.Partitions.N, reducedPartition)
+				a.Notef("Reduced topic %s from %d partitions to %d.", t.Name, t.Partitions.N, n)
 			}
 			t.Partitions.From.Note = "reduced from " + strconv.Itoa(t.Partitions.N)
-			t.Partitions.N = reducedPartition
 		}
-		if len(t.Assignment) > t.Partitions.N {
-			slices.SortStableFunc(t.Assignment, func(x, y []string) int {
-				return cmp.Or(cmp.Compare(a.racksOf(x), a.racksOf(y)), cmp.Compare(len(x), len(y)))
-			})
-			t.Assignment = t.Assignment[:t.Partitions.N]
-		}
+		t.Partitions.N = n
 	}
 }
 
+// keepRepresentatives keeps the kinds that some failure hits hardest, which are the first to stop, and then those that are the likeliest to lose records.
 func (a *assembler) keepRepresentatives() {
 	var kinds []kind
 	members, partitions := map[kind][]*inventory.Topic{}, 0
@@ -105,9 +105,17 @@ func (a *assembler) keepRepresentatives() {
 		members[k], partitions = append(members[k], t), partitions+t.Partitions.N
 	}
 	slices.SortStableFunc(kinds, kind.compare)
-	a.Notef("Reduced %d topics with %d partitions to %d, one for each combination of replicas, racks, min ISR, unclean election, "+
-		"flushing and compaction, with at most %d partitions each if they have over %d together. --topic NAME picks others.",
-		len(a.kept), partitions, min(len(kinds), maxTopics), reducedPartition, maxPartitions)
+	var all []margins
+	for _, k := range kinds {
+		all = append(all, a.topicMargins(members[k][0]))
+	}
+	chosen := keepWorst(all, maxTopics)
+	if chosen[0] != 0 { // the least durable kind always stays
+		chosen = append(chosen, 0)
+	}
+	a.Notef("Reduced %d topics with %d partitions to %d, one for each combination of replicas, their racks, min ISR, unclean election, "+
+		"flushing and compaction, with about %d partitions each if they have over %d together. --topic NAME picks others.",
+		len(a.kept), partitions, len(chosen), reducedPartition, maxPartitions)
 	a.kept = nil
 	var leftOut []string
 	for i, k := range kinds {
@@ -115,7 +123,7 @@ func (a *assembler) keepRepresentatives() {
 		for _, t := range members[k] {
 			names = append(names, t.Name)
 		}
-		if i >= maxTopics {
+		if !slices.Contains(chosen, i) {
 			leftOut = append(leftOut, names...)
 			continue
 		}
@@ -124,13 +132,14 @@ func (a *assembler) keepRepresentatives() {
 			a.Notef("Topic %s (replicas %d, min ISR %d) stands for %d more: %s.", t.Name, k.replicas, k.minISR, t.StandsFor, inventory.ListSome(names[1:]))
 		}
 	}
-	if leftOut != nil {
-		a.Warnf(model.Source{}, "only the %d least durable kinds of topic are simulated, which leaves out %s; --topic NAME picks them", maxTopics, inventory.ListSome(leftOut))
+	if slices.Sort(leftOut); leftOut != nil {
+		a.LeaveOutf("topics of other kinds than the %d that are simulated: %s", len(chosen), inventory.ListUpTo(mostTopicsNamed, leftOut))
+		a.assumeClusterf("--topic NAME", "the topics that are left out (%s) fare no worse than those that are simulated", inventory.ListSome(leftOut))
 	}
 }
 
 // reduceBrokers picks the brokers to simulate. It keeps the combined nodes, the brokers of the kept partitions and
-// one with each number of disks, and then takes from each rack in turn, so that a rack's loss costs a partition what it really would.
+// one of each sort that differs in disks, release or settings, and then takes from each rack in turn, so that a rack's loss costs a partition what it really would.
 func (a *assembler) reduceBrokers(all []*server) []*server {
 	n, racks, replicas := a.brokers.N, racksBySize(all), 0
 	if n <= maxBrokers && n >= len(all) {
@@ -142,11 +151,11 @@ func (a *assembler) reduceBrokers(all []*server) []*server {
 	if n > maxBrokers {
 		n = min(n, max(reducedBrokers, replicas, a.mostInternalReplicas(), min(len(racks), maxBrokers), countVoters(all)+1))
 	}
-	picked, inRack, withDisks := map[*server]bool{}, map[string]int{}, map[int]bool{}
+	picked, inRack, sorts := map[*server]bool{}, map[string]int{}, map[string]bool{}
 	pick := func(limit int, wanted func(*server) bool) {
 		for _, b := range all {
 			if len(picked) < limit && !picked[b] && wanted(b) {
-				picked[b], withDisks[a.disksOf(b.node).N] = true, true
+				picked[b], sorts[a.sortOf(b.node)] = true, true
 				inRack[b.rack]++
 			}
 		}
@@ -156,7 +165,8 @@ func (a *assembler) reduceBrokers(all []*server) []*server {
 		return a.out.RacksUnknownToKafka && b.rack == racks[0] && inRack[b.rack] < max(replicas, mostAdvisedReplicas)
 	})
 	pick(min(a.brokers.N, len(picked)+maxBrokers), func(b *server) bool { return inRack[b.rack] == 0 && len(racks) <= maxBrokers })
-	pick(a.brokers.N, func(b *server) bool { return !withDisks[a.disksOf(b.node).N] })
+	ofNewSort := func(b *server) bool { return !sorts[a.sortOf(b.node)] }
+	pick(min(a.brokers.N, len(picked)+mostWorstCases), ofNewSort)
 	for turn := 0; len(picked) < min(n, len(all)); turn++ {
 		pick(n, func(b *server) bool { return inRack[b.rack] <= turn })
 	}
@@ -165,28 +175,18 @@ func (a *assembler) reduceBrokers(all []*server) []*server {
 		a.Notef("Reduced %d brokers to %d. A partition meets a fault only on the brokers that hold its replicas.", a.brokers.N, len(kept))
 		a.brokers.From.Note = "reduced from " + strconv.Itoa(a.brokers.N)
 	}
+	if slices.ContainsFunc(all, ofNewSort) {
+		a.assumeClusterf("", "the brokers that are left out, of which some have other disks, releases or settings, fare no worse than those that are simulated")
+	}
 	if empty := slices.DeleteFunc(racks, func(rack string) bool { return inRack[rack] > 0 }); len(empty) > 0 {
 		a.LeaveOutf("the brokers of %s", inventory.ListSome(empty))
+		a.assumePlacef("", "the loss of a rack that is left out (%s) does no more harm than that of the others", inventory.ListSome(empty))
 	}
 	return kept
 }
 
 func (a *assembler) holdsKeptPartition(b *server) bool {
-	return slices.ContainsFunc(a.kept, func(t *inventory.Topic) bool { return slices.Contains(slices.Concat(t.Assignment...), b.id()) })
-}
-
-// mostInternalReplicas returns the most replicas that one of Kafka's internal topics has, of those that can be created.
-func (a *assembler) mostInternalReplicas() (most int) {
-	counts := []int{a.brokerValue(inventory.OffsetsReplicas).N, a.brokerValue(inventory.TransactionsReplicas).N}
-	for _, name := range []string{"__consumer_offsets", "__transaction_state"} {
-		if t := a.TopicsByName[name]; t != nil {
-			counts = append(counts, t.Replicas.N)
-		}
-	}
-	for _, n := range counts {
-		if n <= a.brokers.N {
-			most = max(most, n)
-		}
-	}
-	return most
+	return slices.ContainsFunc(a.kept, func(t *inventory.Topic) bool {
+		return slices.ContainsFunc(t.Assignment, func(p inventory.Partition) bool { return slices.Contains(p.Replicas, b.id()) })
+	})
 }

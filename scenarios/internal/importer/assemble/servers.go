@@ -77,7 +77,40 @@ func (a *assembler) placeServers() ([]*server, error) {
 		a.shape(cluster, inventory.KeyRacks, strings.Join(c.Racks, ","), racksFrom)
 	}
 	a.writeVoters(brokers, dedicated, from)
-	return brokers, a.writeDisks(brokers)
+	a.nameBrokers(brokers)
+	return brokers, a.writeNodes(brokers)
+}
+
+// name says which of the real cluster's brokers a server is.
+func (s *server) name() string {
+	switch id, node := s.id(), s.node.Name; {
+	case s.unlisted:
+	case isNumber(id) && node != "":
+		return "broker " + id + " (" + node + ")"
+	case isNumber(id):
+		return "broker " + id
+	case strings.HasPrefix(node, "the "):
+		return "one of " + node
+	case node != "":
+		return "a broker of " + node
+	case s.node.From.File != "":
+		return "the broker of " + s.node.From.File
+	}
+	return "one of the brokers"
+}
+
+// nameBrokers notes the brokers that have other numbers in the scenario than in the files, since a replay shows the scenario's.
+func (a *assembler) nameBrokers(brokers []*server) {
+	var renumbered []string
+	for i, b := range brokers {
+		a.out.BrokerNames = append(a.out.BrokerNames, b.name())
+		if number := strconv.Itoa(i + 1); isNumber(b.id()) && b.id() != number {
+			renumbered = append(renumbered, b.name()+" is "+number)
+		}
+	}
+	if renumbered != nil {
+		a.Notef("The scenario and its replays number the brokers from 1: %s.", strings.Join(renumbered, ", "))
+	}
 }
 
 // rank sorts what is true first.
@@ -144,11 +177,11 @@ func (a *assembler) assign(t *inventory.Topic, brokers []*server) [][]model.Brok
 }
 
 // renumber returns an assignment under the scenario's broker ids, or nil if it has other brokers.
-func renumber(assignment [][]string, brokers []*server) [][]model.BrokerID {
+func renumber(assignment []inventory.Partition, brokers []*server) [][]model.BrokerID {
 	var all [][]model.BrokerID
-	for _, replicas := range assignment {
+	for _, p := range assignment {
 		var own []model.BrokerID
-		for _, id := range replicas {
+		for _, id := range p.Replicas {
 			i := slices.IndexFunc(brokers, func(b *server) bool { return b.id() == id })
 			if own = append(own, model.BrokerID(i+1)); i < 0 {
 				return nil

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -19,6 +20,7 @@ var notInAName = regexp.MustCompile(`[^\w.-]+`)
 // chooseTopics settles which topics there are, and their shapes.
 func (a *assembler) chooseTopics() error {
 	var topics []*inventory.Topic
+	chosen := map[string]bool{}
 	for _, name := range a.topicNames() {
 		t := a.TopicsByName[name]
 		if t == nil {
@@ -36,9 +38,15 @@ func (a *assembler) chooseTopics() error {
 			t.Assignment = nil
 		}
 		t.Replicas = a.flagged(inventory.KeyReplicas, t.Replicas)
-		topics = append(topics, t)
+		topics, chosen[name] = append(topics, t), true
 	}
 	a.kept = topics
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(a.TopicsByName)), func(name string) bool {
+		return name == inventory.OffsetsTopic || name == inventory.TransactionsTopic || chosen[name] || !inventory.ValidName(name)
+	})
+	if len(others) > 0 {
+		a.LeaveOutf("topics that --topic does not name: %s", inventory.ListUpTo(mostTopicsNamed, others))
+	}
 	return nil
 }
 
@@ -124,13 +132,14 @@ func (a *assembler) layOut() error {
 		if rack := n.Config.Find(brokerRack); rack != nil && rack.Problem != nil {
 			return rack.Problem
 		}
-		a.rackOf[n.ID()] = n.Config.Text(brokerRack)
+		a.byID[n.ID()] = n
 	}
 	for _, t := range a.kept {
 		if err := a.fillShape(t); err != nil {
 			return err
 		}
 	}
+	a.assumeInSync()
 	a.reduceTopics()
 	brokers, err := a.placeServers()
 	if err != nil {
@@ -146,8 +155,55 @@ func (a *assembler) layOut() error {
 			own.Partitions, own.Replicas = 0, 0
 			a.shape(place, "assignment", fmt.Sprint(own.Assignment), a.assignmentFrom(t))
 		}
+		for i := 0; i < len(own.Assignment) && a.placed(t); i++ {
+			a.out.PartitionNumbers[t.Name] = append(a.out.PartitionNumbers[t.Name], t.Assignment[i].Number)
+		}
 		a.scenario.Topics = append(a.scenario.Topics, own)
 		a.configs[place], a.out.topics[t.Name] = t.Config, t
 	}
+	a.assumeSpread()
 	return nil
+}
+
+// assumeInSync reports the partitions that are under-replicated now, since every run starts with all replicas in sync.
+func (a *assembler) assumeInSync() {
+	var names []string
+	var first model.Source
+	for _, t := range slices.Concat(a.kept, []*inventory.Topic{a.TopicsByName[inventory.OffsetsTopic], a.TopicsByName[inventory.TransactionsTopic]}) {
+		for i := 0; t != nil && i < len(t.Assignment); i++ {
+			if p := t.Assignment[i]; p.OutOfSync.File != "" {
+				names, first = append(names, t.Name+"/"+strconv.Itoa(p.Number)), cmp.Or(first, p.OutOfSync)
+			}
+		}
+	}
+	if names != nil {
+		a.Warnf(first, "the cluster has under-replicated partitions (%s), and withstands less than is simulated until their replicas are in sync", inventory.ListSome(names))
+		a.assumeClusterf("", "every replica is in sync, although the files show under-replicated partitions (%s)", inventory.ListSome(names))
+	}
+}
+
+// assumeSpread reports the topics of which the files do not say in which racks the replicas are.
+func (a *assembler) assumeSpread() {
+	if a.scenario.Cluster.Racks == nil || a.out.RacksUnknownToKafka {
+		return
+	}
+	var names []string
+	for _, internal := range internalTopics {
+		if a.out.Internal[internal.name].Worst == nil && (internal.name == inventory.OffsetsTopic || a.transactional()) {
+			names = append(names, internal.name)
+		}
+	}
+	for _, t := range a.kept {
+		if a.out.PartitionNumbers[t.Name] == nil {
+			names = append(names, t.Name)
+		}
+	}
+	if names != nil {
+		a.assumePlacef("kafka-topics.sh --describe, with each broker's id and rack", "replicas are spread over the racks as evenly as can be (of %s)", inventory.ListSome(names))
+	}
+}
+
+func (a *assembler) transactional() bool {
+	const id = "transactional.id"
+	return a.flag(id) != "" || slices.ContainsFunc(a.Clients, func(c *inventory.Client) bool { return c.Config.Text(id) != "" })
 }

@@ -44,10 +44,10 @@ func (a *assembler) findVoters(brokers []*server) (dedicated []*server, from mod
 	case n > 0:
 		return dedicated, from, nil
 	case a.usesRacks():
-		a.assumePlacef(controllersFlag, "no file describes the controllers, so there are %d on machines of their own", usualVoters)
+		a.assumeClusterf(controllersFlag, "no file describes the controllers, so there are %d on machines of their own", usualVoters)
 		return a.unlistedVoters(usualVoters), model.Source{Note: assumed}, nil
 	}
-	a.assumePlacef(controllersFlag, "no file describes the controllers, so they keep their majority when brokers fail")
+	a.assumeClusterf(controllersFlag, "no file describes the controllers, so they keep their majority when brokers fail")
 	return nil, from, nil
 }
 
@@ -81,11 +81,11 @@ func (a *assembler) zooKeeperServers() (servers []*server, from model.Source) {
 		from = a.ZooKeepers[0].From
 	}
 	if len(servers) > 1 && a.ZooKeeperRolesUnknown {
-		a.assumePlacef(controllersFlag, "the %d ZooKeeper servers have one vote each", len(servers))
+		a.assumeClusterf(controllersFlag, "the %d ZooKeeper servers have one vote each", len(servers))
 	}
 	if e := a.setting(inventory.ZooKeeperConnect); e != nil {
 		if named := len(inventory.Config{*e}.Servers(e.Name)) - a.ZooKeeperObservers; named > len(servers) {
-			a.assumePlacef(controllersFlag, "ZooKeeper has as many voting servers as zookeeper.connect names, %d, on machines of their own", named)
+			a.assumeClusterf(controllersFlag, "ZooKeeper has as many voting servers as zookeeper.connect names, %d, on machines of their own", named)
 			return append(servers, a.unlistedVoters(named-len(servers))...), e.From
 		}
 	}
@@ -126,7 +126,7 @@ func (a *assembler) kraftVoters(brokers []*server) (dedicated []*server, from mo
 		wanted, from, err = len(ids), list.From, checkVoterIDs(slices.Concat(brokers, dedicated), ids, list.From)
 	case bootstrap != nil:
 		wanted, from = max(known, len(inventory.Config{*bootstrap}.Servers(bootstrap.Name))), bootstrap.From
-		a.assumePlacef(controllersFlag, "the quorum is dynamic, and its voters are the controllers that the files name: %d", wanted)
+		a.assumeClusterf(controllersFlag, "the quorum is dynamic, and its voters are the controllers that the files name: %d", wanted)
 		a.setFeature("kraft.version", "1", from)
 	case a.combinedByExample():
 		if wanted = max(known, min(usualVoters, len(brokers))); wanted > known {
@@ -155,11 +155,11 @@ func (a *assembler) addMissingVoters(brokers []*server, missing int) []*server {
 	for _, b := range brokers {
 		if missing > 0 && b.unlisted && a.combinedByExample() {
 			b.voter, missing = true, missing-1
-			a.assumePlacef(controllersFlag, "the voters that no file describes are brokers too, like the one in %s", b.node.From.File)
+			a.assumeClusterf(controllersFlag, "the voters that no file describes are brokers too, like the one in %s", b.node.From.File)
 		}
 	}
 	if missing > 0 {
-		a.assumePlacef(controllersFlag, "the voters that no file describes have machines of their own")
+		a.assumeClusterf(controllersFlag, "the voters that no file describes have machines of their own")
 	}
 	return a.unlistedVoters(missing)
 }

@@ -70,6 +70,7 @@ func (p *project) addNode(s service, im image, variables []variable, command inv
 	h.prefix = cmp.Or(h.prefix, plainPrefix)
 	mounts := p.mounts(s)
 	n := &inventory.Node{Name: "service " + s.name, Home: h, From: s.own().Source(), Placement: p.placement(s)}
+	n.Release = inventory.Entry{Value: im.release, From: s.get("image").Source()}
 	given := p.settings(im, variables, h)
 	if im.ownVariables {
 		given = append(p.debeziumSettings(variables), given...)

@@ -3,6 +3,8 @@ package describe
 
 import (
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -14,7 +16,8 @@ import (
 // The lines that kafka-topics.sh and kafka-configs.sh print, from 0.8 on. Pasting turns tabs into spaces.
 var (
 	topicLine     = regexp.MustCompile(`(?im)^[ \t]*Topic:[ \t]*(\S+)[ \t].*PartitionCount:[ \t]*(\S+)[ \t]+ReplicationFactor:[ \t]*(\S+)(?:[ \t]+Configs:[ \t]*(.*))?`)
-	partitionLine = regexp.MustCompile(`(?im)^[ \t]*Topic:[ \t]*(\S+)[ \t]+Partition:[ \t]*\d+[ \t]+Leader:[ \t]*\S+[ \t]+Replicas:[ \t]*(\d+(?:,\d+)*)\s+Isr:`)
+	partitionLine = regexp.MustCompile(`(?im)^[ \t]*Topic:[ \t]*(\S+)[ \t]+Partition:[ \t]*(\d+)[ \t]+Leader:[ \t]*\S+[ \t]+Replicas:[ \t]*(\d+(?:,\d+)*)\s+Isr:[ \t]*([\d,]*)`)
+	removingField = regexp.MustCompile(`(?i)Removing Replicas:[ \t]*([\d,]+)`)
 	entityLine    = regexp.MustCompile(`(?im)^[ \t]*(?:(?:Dynamic|All|Default|Quota|SCRAM credential) )?configs for ([\w-]+?)s?[ :]+['"]?(\S*?)['"]?(?: the cluster)? are:?(?:[ \t]+(.*))?$`)
 	configLine    = regexp.MustCompile(`(?i)^([\w.-]+)[ \t]*=(.*?)\s+sensitive\s*=\s*['"]?(\w+)['"]?\s+synonyms\s*=\s*\{(.*)\}$`)
 	nextSetting   = regexp.MustCompile(`(?:^|,)\s*([a-zA-Z][\w.-]*)=`)
@@ -70,7 +73,7 @@ func Read(in *inventory.Inventory, files []File) error {
 
 func (d *reader) line(line string, from model.Source) error {
 	if m := partitionLine.FindStringSubmatch(line); m != nil {
-		d.partition(d.Topic(m[1], from, inventory.ClusterHome{Topic: m[1]}), strings.Split(m[2], ","), from)
+		d.partition(d.Topic(m[1], from, inventory.ClusterHome{Topic: m[1]}), partitionOf(m, line, from), from)
 	} else if m := topicLine.FindStringSubmatch(line); m != nil {
 		return d.topicSummary(m[1], m[2], m[3], trailingField.ReplaceAllString(m[4], ""), from)
 	} else if m := entityLine.FindStringSubmatch(line); m != nil {
@@ -95,14 +98,31 @@ func (d *reader) topicSummary(name, partitions, replicas, configs string, from m
 	return err
 }
 
+// partitionOf reads the match of a partition's line. During a reassignment the line has the old replicas
+// beside the new, and only the new ones will remain.
+func partitionOf(m []string, line string, from model.Source) inventory.Partition {
+	number, _ := strconv.Atoi(m[2]) // it has only digits, and one that is too long only misnames the partition
+	p, inSync := inventory.Partition{Number: number, Replicas: inventory.Items(m[3])}, inventory.Items(m[4])
+	if removing := removingField.FindStringSubmatch(line); removing != nil {
+		leaves := func(id string) bool { return slices.Contains(inventory.Items(removing[1]), id) }
+		if staying := slices.DeleteFunc(slices.Clone(p.Replicas), leaves); len(staying) > 0 {
+			p.Replicas = staying
+		}
+	}
+	if slices.ContainsFunc(p.Replicas, func(id string) bool { return !slices.Contains(inSync, id) }) {
+		p.OutOfSync = from
+	}
+	return p
+}
+
 // partition lets the partition with the fewest replicas speak for its topic, whose own line counts those of the first.
-func (d *reader) partition(t *inventory.Topic, replicas []string, from model.Source) {
+func (d *reader) partition(t *inventory.Topic, p inventory.Partition, from model.Source) {
 	if d.listed[t]++; d.listed[t] == 1 {
 		t.Assignment = nil
 	}
-	t.Assignment = append(t.Assignment, replicas)
-	if t.Replicas.N == 0 || len(replicas) < t.Replicas.N {
-		t.Replicas = inventory.Number{N: len(replicas), From: from}
+	t.Assignment = append(t.Assignment, p)
+	if t.Replicas.N == 0 || len(p.Replicas) < t.Replicas.N {
+		t.Replicas = inventory.Number{N: len(p.Replicas), From: from}
 	}
 	if t.Partitions.From.File == "" {
 		t.Partitions.From = from

@@ -49,6 +49,7 @@ type Node struct {
 	Storage        model.Storage // empty if the file does not say
 	Disks          Number        // its volumes, where log.dirs does not say
 	Placement      Placement
+	Release        Entry // of its image, if that says
 }
 
 // ID returns the node's id as its files write it, or "".
@@ -65,10 +66,18 @@ type Topic struct {
 	Name                 string
 	From                 model.Source
 	Partitions, Replicas Number
-	Assignment           [][]string // broker ids, as the cluster has them
+	Assignment           []Partition
 	Config               Config
 	Home                 Home
 	StandsFor            int // other topics, in a reduced deployment
+}
+
+// Partition is a partition of a running cluster.
+type Partition struct {
+	Number   int
+	Replicas []string // broker ids, as the cluster has them
+	// OutOfSync is where the output shows a replica that is not in the ISR, if it does.
+	OutOfSync model.Source
 }
 
 // Client is a producer or a group.

@@ -11,8 +11,11 @@ import (
 	"github.com/kafkasim/kafkasim/model/conf"
 )
 
-// The settings of Kafka's internal topics.
+// Kafka's internal topics, and their settings.
 const (
+	OffsetsTopic      = "__consumer_offsets"
+	TransactionsTopic = "__transaction_state"
+
 	OffsetsReplicas      = "offsets.topic.replication.factor"
 	TransactionsReplicas = "transaction.state.log.replication.factor"
 	TransactionsMinISR   = "transaction.state.log.min.isr"

@@ -34,7 +34,7 @@ func (in *Inventory) Notef(format string, args ...any) {
 	}
 }
 
-// Assumef reports what was assumed where the files say nothing, and the flag that overrides it.
+// Assumef reports what was assumed where the files say nothing, and the flag that overrides it, if one does.
 func (in *Inventory) Assumef(flag, format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); in.FirstTime(text) {
 		in.Report.Assumptions = append(in.Report.Assumptions, model.Assumption{Text: text, Flag: flag})
@@ -61,8 +61,10 @@ func Errorf(from model.Source, format string, args ...any) error {
 }
 
 // ListSome lists the first few of many names.
-func ListSome(names []string) string {
-	const most = 5
+func ListSome(names []string) string { return ListUpTo(5, names) }
+
+// ListUpTo lists some names, and counts those for which there is no room.
+func ListUpTo(most int, names []string) string {
 	if len(names) > most {
 		names = append(slices.Clone(names[:most-1]), fmt.Sprintf("and %d more", len(names)-most+1))
 	}

@@ -61,7 +61,7 @@ func (s scheduler) placement(own *podSet) inventory.Placement {
 		} else if both := commonZones(p.Zones, zones); len(both) > 0 {
 			p.Zones = both
 		}
-		p.Spread = p.Spread && len(selected) > 0
+		p.Spread = p.Spread && len(selected) > 0 // no file says in how many zones the pods of another application run
 	}
 	return p
 }
