@@ -28,7 +28,7 @@ type FixesTogether struct {
 }
 
 // Passed reports whether every run was sound, every incident that had to be survived lost nothing,
-// and writes and reads went on in every incident in which they had to.
+// and writes, reads, groups and transactions went on in every incident in which they had to.
 func (c *Checkup) Passed() bool {
 	for i := range c.Rows {
 		if row := &c.Rows[i]; !row.Sound() || row.Required && row.RunsHarmed > 0 || row.MustStayUp && row.Stops() {
@@ -43,13 +43,16 @@ type IncidentCheck struct {
 	Incident    string `json:"incident"` // a profile's name, or one of the check's own
 	Description string `json:"description"`
 	Required    bool   `json:"required"`     // the user asked that it be survived
-	MustStayUp  bool   `json:"must_stay_up"` // the user asked that neither writes nor reads stop
+	MustStayUp  bool   `json:"must_stay_up"` // the user asked that nothing stop
 	Tally
 	// Unavoidable says why no deployment stays up, in an incident of which that is so.
 	Unavoidable string `json:"unavoidable,omitempty"`
-	// Reasons says why writes or reads stopped, as far as the voters and the replicas that were lost explain it.
+	// Reasons says why anything stopped, as far as the voters and the replicas that were lost explain it.
 	Reasons []string `json:"reasons,omitempty"`
-	// Racks splits the runs by the rack that was lost, and Assumptions is what was assumed of the machines in the racks.
+	// QuorumLost says how the incident can leave the voters without a majority, unless that is among the Reasons.
+	QuorumLost string `json:"quorum_lost,omitempty"`
+	// Racks splits the runs by the rack that was lost. Assumptions is what the outcome rests on, of all that was
+	// assumed of voters, brokers, replicas and racks. Only rack-outage and the incidents that are guarded have them.
 	Racks       []RackCheck `json:"racks,omitempty"`
 	Assumptions []string    `json:"assumptions,omitempty"`
 	// Caveat says why loss is possible, where no run showed any.
@@ -80,13 +83,18 @@ type Tally struct {
 	RunsHarmed       int64    `json:"runs_harmed"`
 	ForgottenCommits int64    `json:"forgotten_commits"`
 	Topics           []string `json:"topics,omitempty"` // in which that happened, sorted
+	// CoordinatorsStop has "consumer groups" and "transactions" if the incident can leave a partition of their internal topic
+	// unable to take writes. It comes from counting replicas, and so holds whichever machines the runs happened to strike.
+	CoordinatorsStop []string `json:"coordinators_stop,omitempty"`
 }
 
 // Sound reports whether no run was violated or inconclusive.
 func (t *Tally) Sound() bool { return t.Verdicts.Violated+t.Verdicts.Inconclusive == 0 }
 
-// Stops reports whether writes or reads stopped in any run.
-func (t *Tally) Stops() bool { return t.Writes == ServiceStops || t.Reads == ServiceStops }
+// Stops reports whether writes or reads stopped in any run, or whether groups or transactions can stop.
+func (t *Tally) Stops() bool {
+	return t.Writes == ServiceStops || t.Reads == ServiceStops || len(t.CoordinatorsStop) > 0
+}
 
 // Fix is some changes to a deployment, with their proof and price.
 type Fix struct {

@@ -58,7 +58,7 @@ func (p *page) incident(row *model.IncidentCheck, longest int) {
 	for _, line := range incidentDetails(row) {
 		p.paragraph(indent, line)
 	}
-	if hasTrouble(row) {
+	if runShowsTrouble(row) {
 		p.line(indent + row.Worst.Reproduce)
 	}
 }
@@ -112,8 +112,13 @@ func incidentService(row *model.IncidentCheck) string {
 	return strings.ReplaceAll(tallyService(&row.Tally), "stop", "STOP")
 }
 
-// tallyService says what became of writes and reads, and in how many runs each stopped.
+// tallyService says what became of writes and reads, and whether groups or transactions stop.
 func tallyService(t *model.Tally) string {
+	return join("; ", serviceInRuns(t), when(len(t.CoordinatorsStop) > 0, strings.Join(t.CoordinatorsStop, " and ")+" stop"))
+}
+
+// serviceInRuns says what became of writes and reads, and in how many runs each stopped.
+func serviceInRuns(t *model.Tally) string {
 	runs := plural(t.Runs, "run")
 	switch writes, reads := t.RunsWritesStop, t.RunsReadsStop; {
 	case writes+reads == 0:
@@ -136,11 +141,16 @@ func writesAndReads(writes, reads model.Service) string {
 	return fmt.Sprintf("writes %s and reads %s", writes, reads)
 }
 
-// avoidableStop reports whether writes or reads stopped where a deployment could have stayed up.
+// avoidableStop reports whether anything stopped where a deployment could have stayed up.
 func avoidableStop(row *model.IncidentCheck) bool { return row.Stops() && row.Unavoidable == "" }
 
-func hasTrouble(row *model.IncidentCheck) bool {
-	return row.RunsHarmed > 0 || !row.Sound() || avoidableStop(row)
+func recordsStop(t *model.Tally) bool {
+	return t.Writes == model.ServiceStops || t.Reads == model.ServiceStops
+}
+
+// runShowsTrouble reports whether the row's worst run is worth replaying.
+func runShowsTrouble(row *model.IncidentCheck) bool {
+	return row.RunsHarmed > 0 || !row.Sound() || avoidableStop(row) && recordsStop(&row.Tally)
 }
 
 // incidentDetails gives the causes of a loss, the reasons for a stop, and the outcome in each rack.
@@ -152,6 +162,12 @@ func incidentDetails(row *model.IncidentCheck) []string {
 	}
 	if row.Racks == nil {
 		lines = append(lines, row.Reasons...)
+	}
+	if len(row.CoordinatorsStop) > 0 && !recordsStop(&row.Tally) {
+		lines = append(lines, "this comes from counting replicas, and no run shows it: a consumer may go on fetching, and a run has few of the internal topics' partitions")
+	}
+	if row.QuorumLost != "" {
+		lines = append(lines, "the quorum is LOST until the machines are back: "+row.QuorumLost)
 	}
 	if row.Assumptions != nil {
 		lines = append(lines, "assumed: "+strings.Join(row.Assumptions, "; "))
@@ -234,15 +250,28 @@ func groupRows(all []model.IncidentCheck, condition string) (groups []fixGroup) 
 // proof says what the runs with one fix showed in its incidents.
 func proof(rows []*model.IncidentCheck) string {
 	fewest := slices.MinFunc(rows, func(a, b *model.IncidentCheck) int { return cmp.Compare(a.Fix.Same.Runs, b.Fix.Same.Runs) }).Fix
-	var stillStop []string
+	var left stopsLeft
 	for _, row := range rows {
-		if row.Fix.Same.Stops() || row.Fix.Fresh.Stops() {
-			stillStop = append(stillStop, row.Incident)
-		}
+		left.add(row.Incident, &row.Fix.Same, &row.Fix.Fresh)
 	}
 	return fmt.Sprintf("no loss on the same %s, nor on %s (%s)%s. ", plural(fewest.Same.Runs, "seed"), plural(fewest.Fresh.Runs, "fresh seed"),
-		below(fewest.Fresh.Runs), when(len(rows) > 1, ", in each incident")) +
-		cmp.Or(when(stillStop != nil, "Writes or reads still stop in "+strings.Join(stillStop, ", ")+"."), "Neither writes nor reads stop.")
+		below(fewest.Fresh.Runs), when(len(rows) > 1, ", in each incident")) + cmp.Or(left.String(), "Neither writes nor reads stop.")
+}
+
+// stopsLeft is the incidents in which something still stops after a fix.
+type stopsLeft struct{ records, coordinators []string }
+
+func (s *stopsLeft) add(incident string, runs ...*model.Tally) {
+	if slices.ContainsFunc(runs, recordsStop) {
+		s.records = append(s.records, incident)
+	} else if slices.ContainsFunc(runs, (*model.Tally).Stops) {
+		s.coordinators = append(s.coordinators, incident)
+	}
+}
+
+func (s *stopsLeft) String() string {
+	return join(" ", when(s.records != nil, "Writes or reads still stop in "+strings.Join(s.records, ", ")+"."),
+		when(s.coordinators != nil, "Groups or transactions still stop in "+strings.Join(s.coordinators, ", ")+"."))
 }
 
 func fromTo(before, after string) string {

@@ -43,7 +43,7 @@ func WriteCheckupHTML(w io.Writer, c *model.Checkup) error {
 		Conditions: checkupConditions(c), Deployment: c.Deployment,
 	}
 	p.Incidents = mapped(c.Rows, func(row model.IncidentCheck) incidentView {
-		return incidentView{row.Incident, row.Description, incidentOutcome(&row), when(hasTrouble(&row), plain(row.Worst.Reproduce)), incidentDetails(&row)}
+		return incidentView{row.Incident, row.Description, incidentOutcome(&row), when(runShowsTrouble(&row), plain(row.Worst.Reproduce)), incidentDetails(&row)}
 	})
 	p.Fixes = mapped(groupFixes(c), func(group fixGroup) fixView {
 		view := fixView{fixGroup: group}

@@ -34,7 +34,40 @@ func writesStop(c *model.Checkup, among incidentTest) string {
 }
 
 func onlyReadsStop(c *model.Checkup, among incidentTest) string {
-	return naming(c, "Reads stop in %s.", func(r *model.IncidentCheck) bool { return among(r) && r.Stops() && r.Writes != model.ServiceStops })
+	return naming(c, "Reads stop in %s.", func(r *model.IncidentCheck) bool {
+		return among(r) && recordsStop(&r.Tally) && r.Writes != model.ServiceStops
+	})
+}
+
+// onlyCoordinatorsStop names the incidents in which records flow, and groups or transactions stop.
+func onlyCoordinatorsStop(c *model.Checkup, among incidentTest) string {
+	of := func(users, sentence string) string {
+		return naming(c, sentence, func(r *model.IncidentCheck) bool {
+			return among(r) && !recordsStop(&r.Tally) && slices.Contains(r.CoordinatorsStop, users)
+		})
+	}
+	return join(" ", of("consumer groups", "Consumer groups cannot commit, rebalance or restart in %s."), of("transactions", "Transactions stop in %s."))
+}
+
+func quorumLost(c *model.Checkup, among incidentTest) string {
+	return naming(c, "The quorum is lost in %s, and no further failure can be handled until it is back.", func(r *model.IncidentCheck) bool { return among(r) && r.QuorumLost != "" })
+}
+
+func guarded(r *model.IncidentCheck) bool { return r.Required || r.MustStayUp }
+
+// restsOn spells out the assumptions that bear most on the guarded incidents, and counts the others.
+func restsOn(c *model.Checkup) string {
+	var texts []string
+	for i := range c.Rows {
+		for _, text := range c.Rows[i].Assumptions {
+			if guarded(&c.Rows[i]) && !slices.Contains(texts, text) {
+				texts = append(texts, text)
+			}
+		}
+	}
+	others := len(c.Deployment.Assumptions) - len(texts)
+	return join(" ", when(texts != nil, "This assumes: "+strings.Join(texts, "; ")+"."),
+		when(others > 0, fmt.Sprintf("The report lists %s.", plural(others, when(texts != nil, "more ")+"assumption"))))
 }
 
 // unavoidableLoss reports whether an incident loses records whatever the deployment.
@@ -51,11 +84,15 @@ func checkupConclusion(c *model.Checkup) string {
 		}
 	}
 	clean := incidentsWhere(c, func(r *model.IncidentCheck) bool { return r.RunsHarmed == 0 && r.Sound() })
+	moreRuns := incidentsWhere(c, func(r *model.IncidentCheck) bool { return r.Runs > int64(c.Seeds) })
 	return join(" ", partial,
 		writesStop(c, avoidableStop),
 		naming(c, "Records are lost in %s.", func(r *model.IncidentCheck) bool { return r.RunsHarmed > 0 && !unavoidableLoss(r) }),
 		onlyReadsStop(c, avoidableStop),
-		fmt.Sprintf("This deployment came through %s of %s without loss, in %s of each.", count(len(clean)), plural(len(c.Rows), "incident"), plural(c.Seeds, "simulated run")),
+		onlyCoordinatorsStop(c, avoidableStop),
+		quorumLost(c, func(*model.IncidentCheck) bool { return true }),
+		fmt.Sprintf("This deployment came through %s of %s without loss, in %s%s of each.", count(len(clean)), plural(len(c.Rows), "incident"),
+			when(moreRuns != nil, "at least "), plural(c.Seeds, "simulated run")),
 		naming(c, "No deployment stays up in %s, and this one stops too.", func(r *model.IncidentCheck) bool { return r.Stops() && r.Unavoidable != "" }),
 		naming(c, "No deployment is safe from loss in %s, which can empty every disk.", unavoidableLoss))
 }
@@ -71,12 +108,10 @@ func guardVerdict(c *model.Checkup) []string {
 		naming(c, "neither writes nor reads stop under %s", func(r *model.IncidentCheck) bool { return r.MustStayUp }))
 	if passed != "" && c.Passed() {
 		required := func(r *model.IncidentCheck) bool { return r.Required }
-		stopped := join(" ", writesStop(c, required), onlyReadsStop(c, required))
+		stopped := join(" ", writesStop(c, required), onlyReadsStop(c, required), onlyCoordinatorsStop(c, required))
 		lines = append(lines, join(" ", "PASSED: "+passed+".", stopped, when(stopped != "", "Only --stay-up fails on that."),
 			naming(c, "Records are lost in %s, which only --survive fails on.", func(r *model.IncidentCheck) bool { return r.MustStayUp && r.RunsHarmed > 0 }),
-			naming(c, "The outcome of %s rests on what was assumed of the racks.", func(r *model.IncidentCheck) bool {
-				return (r.Required || r.MustStayUp) && r.Assumptions != nil
-			})))
+			quorumLost(c, guarded), restsOn(c)))
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
@@ -86,23 +121,24 @@ func together(c *model.Checkup) []string {
 	if c.Together == nil || len(c.Together.Rows) == 0 {
 		return nil
 	}
-	var left, stillStop []string
+	var left []string
+	var stops stopsLeft
 	for i := range c.Rows {
 		row := &c.Rows[i]
-		stops := row.Stops()
-		if k := slices.IndexFunc(c.Together.Rows, func(again model.IncidentCheck) bool { return again.Incident == row.Incident }); k >= 0 {
-			again := &c.Together.Rows[k]
-			if stops = again.Stops(); again.Fix != nil || again.Utmost != nil || !again.Sound() {
-				left, stops = append(left, again.Incident+" has "+incidentOutcome(again)+when(again.Fix != nil, "; a further fix is above")+"."), false
+		switch k := slices.IndexFunc(c.Together.Rows, func(again model.IncidentCheck) bool { return again.Incident == row.Incident }); {
+		case k >= 0:
+			if again := &c.Together.Rows[k]; again.Fix != nil || again.Utmost != nil || !again.Sound() {
+				left = append(left, again.Incident+" has "+incidentOutcome(again)+when(again.Fix != nil, "; a further fix is above")+".")
+			} else {
+				stops.add(row.Incident, &again.Tally)
 			}
-		} else if row.Fix != nil {
-			stops = row.Fix.Same.Stops() || row.Fix.Fresh.Stops()
-		}
-		if stops {
-			stillStop = append(stillStop, row.Incident)
+		case row.Fix != nil:
+			stops.add(row.Incident, &row.Fix.Same, &row.Fix.Fresh)
+		default:
+			stops.add(row.Incident, &row.Tally)
 		}
 	}
-	all, rest := "Together: with "+changeNames(c.Together.Changes)+", ", when(stillStop != nil, "Writes or reads still stop in "+strings.Join(stillStop, ", ")+".")
+	all, rest := "Together: with "+changeNames(c.Together.Changes)+", ", stops.String()
 	if left != nil {
 		return []string{join(" ", all+"the same seeds are not clean.", strings.Join(left, " "), rest)}
 	}

@@ -40,7 +40,7 @@ func checkCommand() *cobra.Command {
 	f := &checkFlags{imports: importFlags(cmd), asJSON: jsonFlag(cmd)}
 	f.sweep = sweepFlags(cmd, "start from seed `N`, or replay it (default 1)", "run `N` seeds of each incident (default: up to 100, by the deployment's size)")
 	listFlag(cmd, &f.opts.Survive, "survive", "exit with 1 if any of these `INCIDENTS` loses or skips records")
-	listFlag(cmd, &f.opts.StayUp, "stay-up", "exit with 1 if writes or reads stop in any of these `INCIDENTS`")
+	listFlag(cmd, &f.opts.StayUp, "stay-up", "exit with 1 if writes, reads, groups or transactions stop in any of these `INCIDENTS`")
 	listFlag(cmd, &f.opts.Only, "only", "run only these `INCIDENTS`, and those of --survive and --stay-up")
 	f.html = outputFlag(cmd, "html", "write a page to `FILE`")
 	cmd.Flags().Var(&f.replay, "replay", "run one seed of this `INCIDENT`, and say what happened")

@@ -84,6 +84,8 @@ func Check(ctx context.Context, files []string, opts Options) (*model.Checkup, e
 		row.Required, row.MustStayUp = names(opts.Survive, incidents[i]), names(opts.StayUp, incidents[i])
 		if incidents[i].profile == model.ProfileRackOutage {
 			row.Assumptions = slices.Concat(c.deployment.AssumedOfCluster, c.deployment.AssumedOfRacks)
+		} else if row.Required || row.MustStayUp {
+			row.Assumptions = c.deployment.AssumedOfCluster
 		}
 		if checkup.Rows = append(checkup.Rows, row); opts.Progress != nil {
 			opts.Progress(i+1, steps)
@@ -170,7 +172,9 @@ func newChecker(files []string, opts importer.Options, warn func(string)) (*chec
 			warn(warning)
 		}
 	}
-	subject, err := Subject{storage: d.Storage, racksUnknown: d.RacksUnknownToKafka}.resolved(d.Scenario)
+	subject, err := Subject{
+		storage: d.Storage, racksUnknown: d.RacksUnknownToKafka, described: d.Internal, brokerNames: d.BrokerNames, partitionNumbers: d.PartitionNumbers,
+	}.resolved(d.Scenario)
 	return &checker{d, subject, opts.Args(files)}, err
 }
 

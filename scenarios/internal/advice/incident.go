@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kafkasim/kafkasim/model"
+	"github.com/kafkasim/kafkasim/scenarios/internal/importer/assemble"
 )
 
 // The incidents that are no profile.
@@ -72,6 +73,11 @@ type Subject struct {
 	storage  model.Storage
 	// racksUnknown says that the brokers have no broker.rack, so that Kafka does not spread replicas over the racks.
 	racksUnknown bool
+	// described is what the files say of the internal topics beyond the scenario, until a remedy changes it.
+	described map[string]assemble.InternalTopic
+	// brokerNames and partitionNumbers give the scenario's brokers and partitions the names that they have in the files.
+	brokerNames      []string
+	partitionNumbers map[string][]int
 }
 
 // resolved returns s with another scenario, which has no faults of its own.

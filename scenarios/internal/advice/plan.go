@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/kafkasim/kafkasim/faults"
@@ -27,7 +28,7 @@ func (s *Subject) rackOf(in Incident, seed model.Seed) string {
 // turns returns how many consecutive seeds an incident needs to strike each of its targets.
 func (s *Subject) turns(in Incident) int {
 	partitions, disks := 0, s.mostDisks()
-	for _, t := range s.setup.Topics {
+	for _, t := range s.meeting(in).setup.Topics {
 		partitions = max(partitions, len(t.Assignment))
 	}
 	switch in.Name {
@@ -41,10 +42,18 @@ func (s *Subject) turns(in Incident) int {
 		return 2 // only the even seeds have a member that can take over
 	case string(model.ProfileDiskFailure):
 		return len(s.setup.Topics) * partitions * disks
-	case string(model.ProfileLeaderKill), string(model.ProfileLeaderPowerLoss), string(model.ProfileLeaderIsolation), string(model.ProfileDiskLoss):
+	}
+	if in.strikesALeader() {
 		return len(s.setup.Topics) * partitions
 	}
 	return 1
+}
+
+// strikesALeader reports whether an incident's one fault is on the leader of one of the deployment's partitions, or on one of its disks.
+func (in Incident) strikesALeader() bool {
+	return slices.Contains([]model.ProfileName{
+		model.ProfileLeaderKill, model.ProfileLeaderPowerLoss, model.ProfileLeaderIsolation, model.ProfileDiskLoss, model.ProfileDiskFailure,
+	}, model.ProfileName(in.Name))
 }
 
 // plan lets topics, partitions, disks and racks take turns, so that a few seeds miss none.
@@ -140,22 +149,40 @@ func (s *Subject) meeting(in Incident) *Subject {
 	case in.profile == model.ProfileConsumerKill:
 		return s.withSecondMembers()
 	case in.profile == model.ProfileRackOutage && s.setup.Racks != nil:
-		return s.withLeadersInEveryRack()
+		return s.withLeadersEverywhere(func(id model.BrokerID) string { return s.setup.Racks[id-1] }).withLeadersOnBrokersThatDiffer()
+	case in.profile == model.ProfileControllerKill && len(s.scenario.Cluster.Controllers.Combined) > 0: // any of them may be the active one
+		return s.withLeadersEverywhere(eachBroker)
+	case in.strikesALeader() || in.profile == model.ProfileRackOutage || in.profile == model.ProfileRollingRestart:
+		return s.withLeadersOnBrokersThatDiffer()
 	}
 	return s
 }
 
-// withLeadersInEveryRack adds partitions to the topics whose replicas no file places. Kafka may
-// have put such a topic anywhere, so a rack must not pass because the model put the topic elsewhere.
-func (s *Subject) withLeadersInEveryRack() *Subject {
+// withLeadersOnBrokersThatDiffer gives every broker a partition to lead, unless the brokers are alike.
+func (s *Subject) withLeadersOnBrokersThatDiffer() *Subject {
+	if len(s.setup.Nodes) == 0 {
+		return s
+	}
+	return s.withLeadersEverywhere(eachBroker)
+}
+
+func eachBroker(id model.BrokerID) string { return strconv.Itoa(int(id)) }
+
+// withLeadersEverywhere adds partitions to the topics whose replicas no file places, until each has a leader in every place.
+// Kafka may have put such a topic anywhere, so a rack or a broker must not pass because the model put the topic elsewhere.
+func (s *Subject) withLeadersEverywhere(placeOf func(model.BrokerID) string) *Subject {
+	places := map[string]bool{}
+	for id := range model.BrokerID(s.setup.Brokers) {
+		places[placeOf(id+1)] = true
+	}
 	for {
 		scenario, short := s.scenario.Clone(), false
 		for i, t := range s.setup.Topics {
 			leading := map[string]bool{}
 			for _, replicas := range t.Assignment {
-				leading[s.setup.Racks[replicas[0]-1]] = true
+				leading[placeOf(replicas[0])] = true
 			}
-			if scenario.Topics[i].Assignment == nil && len(leading) < len(s.brokersByRack()) {
+			if scenario.Topics[i].Assignment == nil && len(leading) < len(places) {
 				scenario.Topics[i].Partitions, short = len(t.Assignment)+1, true
 			}
 		}
@@ -178,7 +205,9 @@ func (s *Subject) withSecondMembers() *Subject {
 		scenario.Groups[i].Members = max(setup.Groups[i].Members, 2)
 		setup.Groups[i].Members = scenario.Groups[i].Members
 	}
-	return &Subject{scenario, &setup, s.storage, s.racksUnknown}
+	wider := *s
+	wider.scenario, wider.setup = scenario, &setup
+	return &wider
 }
 
 // Run returns the setup of one seed of an incident.

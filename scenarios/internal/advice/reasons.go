@@ -8,34 +8,21 @@ import (
 )
 
 // This file says why writes or reads stopped. Only runs decide that they did; the reasons come
-// from counting the voters and the replicas that the run's fault took away.
+// from counting the voters and the replicas that a fault takes away.
 
-// absence is the machines that one fault took away.
-type absence struct {
-	place   string // such as "in dc-a" or "on broker 2"
-	brokers []model.BrokerID
-	voters  int
-}
-
-func (s *Subject) absenceOf(f model.AppliedFault) absence {
-	var a absence
-	voters := s.setup.VoterTargets()
-	for _, t := range f.Struck {
-		// A broker halts with the disk that holds its metadata log.
-		if t.Kind == model.TargetDisk && t.Disk == 1 && !s.setup.Node(model.BrokerID(t.Index)).Broker.MetadataDisk {
-			t = model.Target{Kind: model.TargetBroker, Index: t.Index}
-		}
-		if slices.Contains(voters, t) {
-			a.voters++
-		}
-		if t.Kind == model.TargetBroker || t.Kind == model.TargetDisk {
-			a.brokers, a.place = append(a.brokers, model.BrokerID(t.Index)), fmt.Sprintf("on broker %d", t.Index)
+// quorumLost says how an incident can leave the voters without a majority, unless that is among the reasons for a stop.
+func (s *Subject) quorumLost(in Incident, reasons []string) string {
+	var first string
+	for _, a := range s.absences(in) {
+		switch lost := s.lostQuorum(a); {
+		case lost == nil:
+		case slices.Contains(reasons, lost[0]):
+			return ""
+		case first == "":
+			first = lost[0]
 		}
 	}
-	if f.Target.Kind == model.TargetRack {
-		a.place = "in " + f.Target.Name
-	}
-	return a
+	return first
 }
 
 // reasons explains a stop by the first of a run's faults that took away too much.
@@ -46,12 +33,11 @@ func (s *Subject) reasons(faults []model.AppliedFault) []string {
 		if len(a.brokers) == 0 || f.Verb == model.Reset || f.Verb == model.Slow {
 			continue
 		}
-		// A broker that shuts down hands its partitions over while its voter still runs.
-		own := slices.Concat(s.lostReplicas(a), s.lostInternalReplicas(a))
-		if f.Verb != model.Stop || !s.setup.Broker.ControlledShutdown {
+		own := s.lostReplicas(a)
+		if !a.handsOver {
 			own = append(s.lostQuorum(a), own...)
 		}
-		if len(own)+len(all) == 0 && f.Verb == model.Isolate && s.setup.Brokers > 1 {
+		if len(own)+len(all)+len(s.blockedBy(a)) == 0 && f.Verb == model.Isolate && s.setup.Brokers > 1 {
 			own = []string{"a broker that is cut off still answers its clients, by metadata that is out of date, so a client can stay with it for minutes"}
 		}
 		if len(own) > 0 {
@@ -91,6 +77,16 @@ func (s *Subject) minISR(c model.TopicConfig, replicas int) int {
 	return c.MinInsyncReplicas
 }
 
+// strictest returns a topic's config on the one of some leaders that has the highest min ISR. It names that broker if its min ISR is not the cluster's.
+func (s *Subject) strictest(topic string, c model.TopicConfig, leaders []model.BrokerID) (_ model.TopicConfig, where string) {
+	for _, id := range leaders {
+		if own := s.setup.Node(id).Topics[topic]; own != nil && own.MinInsyncReplicas > c.MinInsyncReplicas {
+			c, where = *own, " when "+s.brokerName(int(id))+" leads"
+		}
+	}
+	return c, where
+}
+
 // needsMinISR reports whether a topic is of no use below its min ISR. From 3.7 its high watermark then stands still, so even acks=1 cannot be read.
 func (s *Subject) needsMinISR(topic int) bool {
 	return s.setup.Release.Protocol.EffectiveMinISR ||
@@ -101,48 +97,23 @@ func (s *Subject) needsMinISR(topic int) bool {
 func (s *Subject) lostReplicas(a absence) (reasons []string) {
 	for i, t := range s.setup.Topics {
 		for partition, replicas := range t.Assignment {
-			left := len(slices.DeleteFunc(slices.Clone(replicas), func(id model.BrokerID) bool { return slices.Contains(a.brokers, id) }))
-			name, needed := fmt.Sprintf("%s/%d", t.Name, partition), s.minISR(t.Config, len(replicas))
-			if s.scenario.Topics[i].Assignment == nil { // its number would be the model's, and not the cluster's
-				name = "a partition of " + t.Name
+			survivors := slices.DeleteFunc(slices.Clone(replicas), func(id model.BrokerID) bool { return slices.Contains(a.brokers, id) })
+			config, strictest := s.strictest(t.Name, t.Config, survivors)
+			name, left, needed := "a partition of "+t.Name, len(survivors), s.minISR(config, len(replicas))
+			if numbers := s.partitionNumbers[t.Name]; s.scenario.Topics[i].Assignment != nil && numbers != nil {
+				name = fmt.Sprintf("%s/%d", t.Name, numbers[partition])
+			} else if s.racksUnknown {
+				name = fmt.Sprintf("%s/%d", t.Name, partition)
 			}
 			if left == 0 {
 				reasons = append(reasons, fmt.Sprintf("%s has no replica but %s", name, a.place))
 				break
 			}
 			if lost := len(replicas) - left; lost > 0 && left < needed && s.needsMinISR(i) {
-				reasons = append(reasons, fmt.Sprintf("%d of %d replicas of %s %s %s, which leaves fewer than its min ISR of %d", lost, len(replicas), name, are(lost), a.place, needed))
+				reasons = append(reasons, fmt.Sprintf("%d of %d replicas of %s %s %s, which leaves fewer than its min ISR of %d%s",
+					lost, len(replicas), name, are(lost), a.place, needed, strictest))
 				break
 			}
-		}
-	}
-	return reasons
-}
-
-// internalTopic is one of Kafka's own topics that the subject's clients need.
-type internalTopic struct {
-	name, replicasKey, minISRKey string
-	replicas                     int
-	config                       model.TopicConfig
-	consequence                  string // if it cannot be written
-}
-
-func (s *Subject) internalTopics() []internalTopic {
-	b := &s.setup.Broker
-	all := []internalTopic{{"__consumer_offsets", offsetsReplicas, minISR, b.OffsetsTopicReplicas, s.setup.OffsetsTopic, "consumer groups never start"}}
-	if s.transactional() {
-		all = append(all, internalTopic{"__transaction_state", transactionsReplicas, transactionsMinISR, b.TransactionTopicReplicas, s.setup.TransactionTopic, "transactions never start"})
-	}
-	return all
-}
-
-// lostInternalReplicas goes by what an internal topic's partitions can lose, since each seed places them anew.
-func (s *Subject) lostInternalReplicas(a absence) (reasons []string) {
-	for _, t := range s.internalTopics() {
-		lost := min(len(a.brokers), s.mostInOneRack(t.replicas))
-		if needed := s.minISR(t.config, t.replicas); t.replicas <= s.setup.Brokers && t.replicas >= needed && t.replicas-lost < needed {
-			reasons = append(reasons, fmt.Sprintf("%s has a replication factor of %d and a min ISR of %d, so no coordinator can write to a partition of it that has a replica %s",
-				t.name, t.replicas, needed, a.place))
 		}
 	}
 	return reasons
@@ -151,12 +122,8 @@ func (s *Subject) lostInternalReplicas(a absence) (reasons []string) {
 // neverWorks says what fails even while every machine runs.
 func (s *Subject) neverWorks() (reasons []string) {
 	for _, t := range s.internalTopics() {
-		switch needed := s.minISR(t.config, t.replicas); {
-		case t.replicas > s.setup.Brokers:
-			reasons = append(reasons, fmt.Sprintf("%s: %s is %d and the number of brokers is %d, so %s is never created",
-				t.consequence, t.replicasKey, t.replicas, s.setup.Brokers, t.name))
-		case needed > t.replicas:
-			reasons = append(reasons, fmt.Sprintf("%s: %s has a min ISR of %d and a replication factor of %d", t.consequence, t.name, needed, t.replicas))
+		if why := s.neverWritten(t); why != "" {
+			reasons = append(reasons, why)
 		}
 	}
 	for i, t := range s.setup.Topics {
@@ -180,7 +147,7 @@ func (s *Subject) curableStop(in Incident, writes, reads model.Service) bool {
 func (s *Subject) cannotSpareABroker() bool {
 	for id := 1; id <= s.setup.Brokers; id++ {
 		a := s.absenceOf(model.AppliedFault{Struck: []model.Target{{Kind: model.TargetBroker, Index: id}}})
-		if len(slices.Concat(s.lostQuorum(a), s.lostReplicas(a), s.lostInternalReplicas(a))) > 0 {
+		if len(s.lostQuorum(a))+len(s.lostReplicas(a))+len(s.blockedBy(a)) > 0 {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 
@@ -155,7 +156,8 @@ func (s *Subject) commit() (steps []step) {
 
 // with returns s under some remedies, or nil if they do not work together.
 func (s *Subject) with(remedies []remedy) *Subject {
-	changed := &Subject{scenario: s.scenario.Clone(), storage: s.storage, racksUnknown: s.racksUnknown}
+	changed := new(*s)
+	changed.scenario, changed.described = s.scenario.Clone(), maps.Clone(s.described)
 	// Before 0.11 Kafka lowered the number to fit a small cluster, and it must not rise unasked with the brokers.
 	if s.setup.Brokers < usualCopies {
 		put(&changed.scenario.Cluster.Config, offsetsReplicas, strconv.Itoa(s.setup.Broker.OffsetsTopicReplicas))
@@ -177,6 +179,7 @@ func (s *Subject) with(remedies []remedy) *Subject {
 // apply takes one step on changed, which is a copy of s.
 func (s *Subject) apply(changed *Subject, st step) {
 	scenario := changed.scenario
+	changed.forget(st)
 	switch {
 	case st.key == inventory.KeyStorage:
 		changed.storage = model.StoragePersistent
@@ -199,6 +202,9 @@ func (s *Subject) apply(changed *Subject, st step) {
 		scenario.Topics[st.index].Replicas = s.wantedReplicas()
 	case st.role == model.RoleBroker:
 		put(&scenario.Cluster.Config, st.key, st.value)
+		for _, n := range scenario.Cluster.Nodes {
+			delete(n.Config, st.key)
+		}
 	case st.role == model.RoleTopic:
 		put(&scenario.Topics[st.index].Config, st.key, st.value)
 	case st.role == model.RoleProducer:

@@ -40,15 +40,16 @@ func (e *IncidentSearch) Do() (model.IncidentCheck, error) {
 		Unavoidable: e.Incident.unavoidable, Racks: e.byRack(runs),
 	}
 	if check.Racks == nil {
-		check.Reasons = e.whyStopped(runs)
+		check.Reasons = e.whyStopped(runs, "")
 	}
 	for _, rack := range check.Racks {
 		check.Reasons = append(check.Reasons, rack.Reasons...)
 	}
+	check.QuorumLost = e.Subject.quorumLost(e.Incident, check.Reasons)
 	if check.RunsHarmed == 0 {
 		check.Caveat = e.Subject.caveat(e.Incident)
 	}
-	if check.RunsHarmed > 0 || e.Subject.curableStop(e.Incident, check.Writes, check.Reads) {
+	if check.RunsHarmed > 0 || check.CoordinatorsStop != nil || e.Subject.curableStop(e.Incident, check.Writes, check.Reads) {
 		e.price(e.Subject, &check.Tally)
 		e.lossTopics = check.Topics
 		check.Fix, check.Utmost = e.advise(check.Tally, runs)
@@ -121,8 +122,11 @@ func (e *IncidentSearch) runAll(s *Subject, first model.Seed, untilFailure bool)
 	return runs
 }
 
-// refuted reports whether s fails on one of the first n failing seeds.
+// refuted reports whether s must stay up and stops its coordinators, or fails on one of the first n failing seeds.
 func (e *IncidentSearch) refuted(s *Subject, n int) bool {
+	if e.stayUp && s.coordinatorsStop(e.Incident) != nil {
+		return true
+	}
 	for i, seed := range e.failingSeeds[:n] {
 		if e.fails(e.run(s, seed)) {
 			e.failingSeeds = slices.Insert(slices.Delete(e.failingSeeds, i, i+1), 0, seed)

@@ -71,6 +71,7 @@ func (e *IncidentSearch) sum(s *Subject, first model.Seed, runs []judged) model.
 	t := model.Tally{FirstSeed: first, Row: model.Row{Settings: map[string]string{"profile": e.Incident.Name}, Conditions: s.setup.Conditions()}}
 	t.Conditions.Profile, t.Conditions.Incident = e.Incident.profile, model.Micros(s.outage(e.Incident).Microseconds())
 	t.Conditions.Duration = model.Micros(s.plan(e.Incident, first).duration.Microseconds())
+	t.CoordinatorsStop = s.coordinatorsStop(e.Incident)
 	worst := 0
 	for i := range runs {
 		r := &runs[i]
@@ -93,14 +94,25 @@ func (e *IncidentSearch) byRack(runs []judged) (all []model.RackCheck) {
 		own := slices.DeleteFunc(slices.Clone(runs), func(r judged) bool { return e.Subject.rackOf(e.Incident, r.Seed) != rack })
 		if len(own) > 0 {
 			t := e.sum(e.Subject, own[0].Seed, own)
-			all = append(all, model.RackCheck{Rack: rack, Runs: t.Runs, RunsHarmed: t.RunsHarmed, Writes: t.Writes, Reads: t.Reads, Reasons: e.whyStopped(own)})
+			all = append(all, model.RackCheck{Rack: rack, Runs: t.Runs, RunsHarmed: t.RunsHarmed, Writes: t.Writes, Reads: t.Reads, Reasons: e.whyStopped(own, rack)})
 		}
 	}
 	return all
 }
 
-// whyStopped runs the first seed that stopped again, to learn which machines its faults struck.
-func (e *IncidentSearch) whyStopped(runs []judged) []string {
+// whyStopped says why writes or reads stopped in some runs, and why groups or transactions stop when their rack, if any, is lost.
+func (e *IncidentSearch) whyStopped(runs []judged, rack string) []string {
+	reasons := e.whyRunStopped(runs)
+	for _, b := range e.Subject.blockages(e.Incident) {
+		if (b.rack == rack || b.rack == "") && !slices.Contains(reasons, b.reason) {
+			reasons = append(reasons, b.reason)
+		}
+	}
+	return reasons
+}
+
+// whyRunStopped runs the first seed that stopped again, to learn which machines its faults struck.
+func (e *IncidentSearch) whyRunStopped(runs []judged) []string {
 	i := slices.IndexFunc(runs, func(r judged) bool { return r.stopped() })
 	if i < 0 || e.err != nil || e.Incident.unavoidable != "" {
 		return nil

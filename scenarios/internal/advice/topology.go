@@ -54,18 +54,24 @@ func (s *Subject) wantedReplicas() int {
 
 // crowded reports whether a partition has more replicas in one rack than it need have.
 func (s *Subject) crowded() bool {
+	var placements [][]string
 	for _, t := range s.setup.Topics {
-		for _, replicas := range t.Assignment {
-			inRack := map[string]int{}
-			for i := 0; i < len(replicas) && s.setup.Racks != nil; i++ {
-				rack := s.setup.Racks[replicas[i]-1]
-				if inRack[rack]++; inRack[rack] > s.mostInOneRack(len(replicas)) {
-					return true
-				}
+		for i := 0; i < len(t.Assignment) && s.setup.Racks != nil; i++ {
+			var racks []string
+			for _, id := range t.Assignment[i] {
+				racks = append(racks, s.setup.Racks[id-1])
 			}
+			placements = append(placements, racks)
 		}
 	}
-	return false
+	for _, t := range s.internalTopics() {
+		for _, p := range t.described {
+			placements = append(placements, p.Racks)
+		}
+	}
+	return slices.ContainsFunc(placements, func(racks []string) bool {
+		return slices.Max(slices.Collect(maps.Values(countRacks(racks)))) > s.mostInOneRack(len(racks))
+	})
 }
 
 // threeRacks returns some racks with as many new ones as make three. It takes a rack that has only voters before a new one.
@@ -174,8 +180,8 @@ func (s *Subject) reachableMinISR() remedy {
 	}
 	for i, t := range s.setup.Topics {
 		_, overrides := s.scenario.Topics[i].Config[minISR]
-		switch {
-		case !tooHigh(t.Config, fewestReplicas(t)):
+		switch config, _ := s.strictest(t.Name, t.Config, s.allBrokers()); {
+		case !tooHigh(config, fewestReplicas(t)):
 		case overrides:
 			add(step{role: model.RoleTopic, index: i, key: minISR})
 		default:
