@@ -158,3 +158,9 @@ func TestThePassedLineSaysWhatItRestsOn(t *testing.T) {
 		})
 	}
 }
+
+func TestReplacingEveryContainerStopsWritesEvenIfTheLogsAreKept(t *testing.T) {
+	c, _ := guard(t, containerReplacement, brokers("", "", "", ""), "controllers=1")
+	assert.Equal(t, model.ServiceStops, c.Rows[0].Writes)
+	assert.Zero(t, c.Rows[0].RunsHarmed)
+}

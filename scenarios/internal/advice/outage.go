@@ -14,6 +14,8 @@ const (
 	margin = 15 * time.Second
 	// longestOutage stands in for a timeout that is set to mean never.
 	longestOutage = 10 * time.Minute
+	// stopGracePeriod is how long Docker lets a container shut down before it kills the process.
+	stopGracePeriod = 10 * time.Second
 	// aftermath is how long the workload goes on once the machines are back.
 	aftermath = 30 * time.Second
 )

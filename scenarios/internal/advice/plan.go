@@ -69,8 +69,13 @@ func (s *Subject) plan(in Incident, seed model.Seed) plan {
 		switch in.profile {
 		case model.ProfileChaos, model.ProfileFlakyNetwork:
 		case model.ProfilePowerOutage:
-			if in.Name == containerReplacement {
-				f.Verb = model.Stop
+			if in.Name != containerReplacement {
+				break
+			}
+			// A broker whose controller has stopped cannot finish its shutdown, and would serve on until its replacement was due.
+			if f.Verb = model.Stop; s.storage == model.StoragePersistent && f.Target.Kind == model.TargetBroker {
+				p.faults = append(p.faults, f)
+				f.Verb, f.At, f.For = model.Kill, f.At+stopGracePeriod, f.For-stopGracePeriod
 			}
 		case model.ProfileRollingRestart: // each turn leaves the broker time to start and catch up
 			f.At, f.For = p.start+time.Duration(i)*(outage+aftermath), outage
