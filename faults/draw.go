@@ -88,12 +88,13 @@ func (in incident) powerOutage() []model.Fault {
 		length := in.within(in.length) + time.Duration(turn)*gap
 		plan[id-1] = model.Fault{At: in.start, For: length, Verb: model.PowerLoss, Target: broker(id)}
 	}
+	var dedicated []model.Fault // they return with the first broker
 	for i, v := range in.setup.Voters {
-		if v.Broker == 0 { // the dedicated ones return with the first broker
-			plan = append(plan, model.Fault{At: in.start, For: in.within(in.length), Verb: model.PowerLoss, Target: model.Target{Kind: model.TargetVoter, Index: i + 1}})
+		if v.Broker == 0 {
+			dedicated = append(dedicated, model.Fault{At: in.start, For: in.within(in.length), Verb: model.PowerLoss, Target: model.Target{Kind: model.TargetVoter, Index: i + 1}})
 		}
 	}
-	return plan
+	return slices.Concat(plan, dedicated)
 }
 
 // rollingRestart keeps each broker down for a third of its turn, which leaves it the

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kafkasim/kafkasim/model/internal/settings"
 	"github.com/kafkasim/kafkasim/model/internal/units"
@@ -108,14 +107,8 @@ func (r *resolver) oldestRelease() settings.Release {
 
 // clusterWide reports whether the model has one value of a broker setting for the whole cluster.
 func (r *resolver) clusterWide(name string) bool {
-	prefixes := []string{
-		"broker.session.", "zookeeper.session.", "controller.quorum.", "metadata.max.idle.", "unclean.leader.", "auto.leader.", "leader.imbalance.",
-		"offsets.topic.", "transaction.state.log.", "transaction.max.", "transaction.partition.", "group.min.session.", "group.max.session.",
-		"num.partitions", "default.replication.factor", "eligible.leader.replicas.version", "transaction.version", "kraft.version",
-	}
 	// With eligible leader replicas the controller writes a cluster-wide value, which beats each broker's file.
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) ||
-		name == "min.insync.replicas" && r.setup.Broker.EligibleLeaderReplicas
+	return settings.ClusterWide(name) || name == "min.insync.replicas" && r.setup.Broker.EligibleLeaderReplicas
 }
 
 func (r *resolver) allNodes() {

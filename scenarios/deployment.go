@@ -43,7 +43,7 @@ type CheckOptions struct {
 	Import ImportOptions
 	// Survive names the incidents that must lose nothing for [model.Checkup.Passed].
 	Survive []string
-	// StayUp names the incidents in which neither writes nor reads may stop for [model.Checkup.Passed].
+	// StayUp names the incidents in which no writes, reads, groups or transactions may stop for [model.Checkup.Passed].
 	StayUp []string
 	// Only, if not empty, names the incidents to run beside those of Survive and StayUp.
 	Only []string

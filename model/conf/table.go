@@ -17,6 +17,9 @@ func Release(version string) (string, error) {
 // Secret reports whether a setting's value may be one that must not be shown.
 func Secret(name string) bool { return settings.Secret(name) }
 
+// ClusterWide reports whether a scenario has one value of a broker setting for all its brokers.
+func ClusterWide(name string) bool { return settings.ClusterWide(name) }
+
 // Table is the settings of one role in one release. It is not safe for concurrent use.
 type Table struct{ table *settings.Table }
 

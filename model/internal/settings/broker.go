@@ -1,5 +1,10 @@
 package settings
 
+import (
+	"slices"
+	"strings"
+)
+
 const (
 	never = "9223372036854775807"
 	mib   = 1 << 20
@@ -148,4 +153,13 @@ func topicRows() []row {
 		}
 	}
 	return rows
+}
+
+// ClusterWide reports whether the model has one value of a broker setting for the whole cluster, whatever its features.
+func ClusterWide(name string) bool {
+	return slices.ContainsFunc([]string{
+		"broker.session.", "zookeeper.session.", "controller.quorum.", "metadata.max.idle.", "unclean.leader.", "auto.leader.", "leader.imbalance.",
+		"offsets.topic.", "transaction.state.log.", "transaction.max.", "transaction.partition.", "group.min.session.", "group.max.session.",
+		"num.partitions", "default.replication.factor", "eligible.leader.replicas.version", "transaction.version", "kraft.version",
+	}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }

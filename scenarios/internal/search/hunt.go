@@ -79,8 +79,9 @@ func (h *hunt) take(t trial) {
 
 func (h *hunt) try(seed model.Seed, draw func() (*model.Scenario, error)) (trial, error) {
 	t, err := h.run(seed, draw)
-	// A few draws have timeouts under which Kafka never gets ready, which is no find. A bug would strike the next draw too.
-	if err == nil && h.base == nil && errors.Is(t.broken, engine.ErrNotReady) {
+	// A few draws have timeouts under which Kafka never gets ready, or faults that end every producer before its
+	// first acknowledgement. Those are no finds. A bug would strike the next draw too.
+	if err == nil && h.base == nil && (errors.Is(t.broken, engine.ErrNotReady) || t.broken == nil && t.result.Verdict == model.Inconclusive && t.result.Counts.Acked == 0) {
 		t, err = h.run(seed, draw)
 	}
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/model/conf"
@@ -14,16 +13,8 @@ import (
 
 // This file parts what the brokers have in common from what each has of its own: settings, release and disks.
 
-// clusterWidePrefixes begins the names of the settings of which a scenario has one value for the whole cluster.
-var clusterWidePrefixes = []string{
-	"broker.session.", "zookeeper.session.", "controller.quorum.", "metadata.max.idle.", "unclean.leader.", "auto.leader.", "leader.imbalance.",
-	"offsets.topic.", "transaction.state.log.", "transaction.max.", "transaction.partition.", "group.min.session.", "group.max.session.",
-	"num.partitions", defaultReplicas, "eligible.leader.replicas.version", "transaction.version", "kraft.version",
-}
-
 func (a *assembler) clusterWide(name string) bool {
-	return slices.ContainsFunc(clusterWidePrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) ||
-		name == minISR && a.hasEligibleReplicas()
+	return conf.ClusterWide(name) || name == minISR && a.hasEligibleReplicas()
 }
 
 // brokerSettings makes the cluster's config, and leaves each broker the settings in which it differs.
