@@ -42,6 +42,7 @@ func (j *Judge) ofLog(key finding.Key, b finding.Breach) excuse {
 			func() excuse { return j.lackedBy(b.Event, b.Other.Offset) },
 			func() excuse { return j.cutTailReturned(b.Event) },
 			func() excuse { return j.endedInGap(b.Event) },
+			func() excuse { return j.committedWhileDeposed(b.Event, b.Other.Offset) },
 		)
 	case model.AnomalyCommittedTruncated:
 		e = first(
@@ -96,6 +97,20 @@ func (j *Judge) ofDamagedLog(key finding.Key, b finding.Breach) excuse {
 	default:
 		return excuse{}
 	}
+}
+
+// committedWhileDeposed is the witness that an earlier leader's high watermark passed an offset only after a later leader had
+// begun. Where fetches carry no epoch, it takes those of a still later epoch for acknowledgements.
+func (j *Judge) committedWhileDeposed(later *model.ClusterEvent, offset model.Offset) excuse {
+	if j.switches.FencedFetches {
+		return excuse{}
+	}
+	for i := range j.facts.Steps {
+		if s := &j.facts.Steps[i]; s.Kind == model.StepHighWatermark && s.Partition == later.Partition && s.Epoch < later.Epoch && s.End > offset {
+			return j.truncationFlaw().when(s.At > later.At)
+		}
+	}
+	return excuse{}
 }
 
 // followsLeaderInGap is the witness that a follower cut its log to match a leader whose own had ended in a gap.
