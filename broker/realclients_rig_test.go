@@ -137,12 +137,6 @@ func (r *wireRig) coordinator(key string, kind int8) *connection {
 	return r.dial(model.BrokerID(found.NodeID))
 }
 
-// awaitProducerIDs makes the broker fetch its first block of producer ids, which it does only when it is asked for one.
-func (w *connection) awaitProducerIDs() {
-	call[*kmsg.InitProducerIDResponse](w, kmsg.NewPtrInitProducerIDRequest())
-	w.pass(100 * time.Millisecond)
-}
-
 // readBack returns the history, and the records of its final read.
 func (r *wireRig) readBack() (*model.History, []model.RecordID) {
 	r.pass(time.Minute)

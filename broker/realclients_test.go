@@ -173,7 +173,6 @@ func TestCoordinatorsRefuseATopicUntilItsRecordReachesThem(t *testing.T) {
 	for _, release := range []string{newest, "2.8"} {
 		r := newWireRig(t, wireSetup(t, release))
 		groups, transactions := r.coordinator("billing", 0), r.coordinator("checkout", 1)
-		transactions.awaitProducerIDs()
 		id := call[*kmsg.InitProducerIDResponse](transactions, &kmsg.InitProducerIDRequest{TransactionalID: new("checkout"), TransactionTimeoutMillis: 60_000})
 		require.Zero(t, id.ErrorCode)
 		answers := func() [2]wire.Error {
@@ -277,7 +276,6 @@ func TestFencedProducerCannotBumpItsEpoch(t *testing.T) {
 		})
 	}
 	none := kmsg.NewPtrInitProducerIDResponse()
-	w.awaitProducerIDs()
 	first := after(none)
 	bumped := after(first)
 	assert.Equal(t, first.ProducerEpoch+1, bumped.ProducerEpoch)

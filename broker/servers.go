@@ -66,7 +66,10 @@ func (c *Cluster) startServer(p *sim.Process, broker model.BrokerID, voter wire.
 		p.OnTerminate(func() { exit("asked to") })
 	}
 	if broker != 0 && p.Alive() {
-		c.servers[broker-1] = node.Start(p, c.serverConfig(broker), c.recorder, exit)
+		// Simulated producers get their ids before time 0. Real ones start then, and would wait for each broker's first block.
+		cfg := c.serverConfig(broker)
+		cfg.EarlyProducerIDs = first && c.realClients != nil && !cfg.ZooKeeper
+		c.servers[broker-1] = node.Start(p, cfg, c.recorder, exit)
 	}
 }
 

@@ -22,6 +22,8 @@ type Server struct {
 	DiskBandwidth model.Bytes   // per second; it decides how long recovery reads
 	LogLoadTime   time.Duration // to open one log at a start
 	Disks         int           // log directories, on the machine's first disks
+	// EarlyProducerIDs makes a broker fetch producer ids as soon as it serves, as if it had had producers before.
+	EarlyProducerIDs bool
 	// Topics has the settings of the topics that differ on this broker, because it has defaults of its own.
 	Topics    map[string]*model.TopicConfig
 	Addresses Addresses

@@ -197,4 +197,7 @@ func (b *Server) serve() {
 	b.process.Tracef("serves requests")
 	b.state = running
 	rpc.Serve(b.process, b.handle)
+	if b.config.EarlyProducerIDs {
+		(*host)(b).askForBlock()
+	}
 }

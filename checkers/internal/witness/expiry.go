@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/kafkasim/kafkasim/checkers/internal/causes"
 	"github.com/kafkasim/kafkasim/checkers/internal/finding"
 	"github.com/kafkasim/kafkasim/checkers/internal/promise"
 	"github.com/kafkasim/kafkasim/model"
@@ -24,7 +25,9 @@ func (j *Judge) expired(key finding.Key, b finding.Breach) excuse {
 	if j.jumped(key, offset) && !j.run.Config(p).Compact {
 		return first(func() excuse { return j.lostAt(p, offset, anyRecord) }, func() excuse { return j.wronglyAborted(b.Record) })
 	}
-	if j.deleted(p, b.Offset, model.Never) && j.lastLeaderGaveUp(p, b.Offset) {
+	gone := func(at model.Offset) bool { return j.deleted(p, at, model.Never) && j.lastLeaderGaveUp(p, at) }
+	// Retention may have taken one copy of a record, and compaction the one that was acknowledged.
+	if gone(b.Offset) || j.run.Config(p).Compact && slices.ContainsFunc(j.placementsOf(b.Record), func(r causes.Placement) bool { return gone(r.Offset) }) {
 		return excuse{Rule: promise.Expiry}
 	}
 	return j.lostAt(p, b.Offset, anyRecord)
