@@ -93,22 +93,16 @@ func (j *Judge) whyStuck(p model.PartitionID, stable bool) excuse {
 	)
 }
 
-// outpaced is the witness that a replica is outside the ISR, although every replica has copied what the leader wrote late.
+// outpaced is the witness that a replica is outside the ISR, although every replica still appends and none cuts its log.
 func (j *Judge) outpaced(p model.PartitionID, leader *model.ReplicaState) excuse {
 	l := j.log(p)
-	if !j.promise.Lagging() || leader == nil || len(l.replicas) < len(j.decisionAt(p, model.Never).Replicas) {
-		return excuse{}
+	idle := func(r *model.ReplicaState) bool {
+		runs := l.copies[r.Broker]
+		return !slices.ContainsFunc(runs, func(run []*model.ClusterStep) bool { return j.late(run[len(run)-1].At) })
 	}
-	least, outside := leader.LogEnd, false
-	for _, r := range l.replicas {
-		least, outside = min(least, r.LogEnd), outside || !r.InSync
-	}
-	for s := range l.writes.all {
-		if outside && s.Broker == leader.Broker && j.late(s.At) && s.End <= least {
-			return excuse{Rule: promise.SlowFollower}
-		}
-	}
-	return excuse{}
+	return excuse{Rule: promise.SlowFollower}.when(j.promise.Lagging() && leader != nil && len(l.replicas) == len(j.decisionAt(p, model.Never).Replicas) &&
+		slices.ContainsFunc(l.replicas, func(r *model.ReplicaState) bool { return !r.InSync }) && !slices.ContainsFunc(l.replicas, idle) &&
+		!slices.ContainsFunc(l.events, func(e *model.ClusterEvent) bool { return e.Kind == model.EventTruncated && j.late(e.At) }))
 }
 
 // cannotFetch is the witness that a replica's log ends where it has diverged from its leader's, or at a hole.
