@@ -36,7 +36,7 @@ func (c *Cluster) operate(request sim.Message) {
 	if c.operator == nil {
 		c.world.AddMachine("operator", func(p *sim.Process) {
 			opts := rpc.BetweenServers
-			opts.Port, opts.Locate = rpc.ControllerPort, rpc.InTurn(c.addresses.Controllers)
+			opts.Port, opts.Locate = rpc.ControllerPort, c.addresses.LocateController()
 			c.operator = &operator{process: p, channel: rpc.NewChannel(p, nil, opts)}
 		}).Start()
 	}

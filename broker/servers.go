@@ -16,6 +16,9 @@ func (c *Cluster) addServers() {
 	voters := c.setup.VoterTargets()
 	c.servers, c.voters = make([]*node.Server, c.setup.Brokers), make([]*control.Server, len(voters))
 	c.addresses.Controllers = make([]*sim.Machine, len(voters))
+	if c.setup.Metadata == model.ZooKeeper {
+		c.addresses.Leader = c.activeController
+	}
 	for i, target := range voters {
 		if target.Kind != model.TargetBroker {
 			c.addresses.Controllers[i] = c.addServer(target, 0, wire.VoterID(i+1))

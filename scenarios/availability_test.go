@@ -96,3 +96,14 @@ func TestRecordsOfAProducerThatNeverReturnsFailForThat(t *testing.T) {
 	require.Len(t, run.Failures, 1)
 	assert.Equal(t, model.CauseProducerDown, run.Failures[0].Cause)
 }
+
+func TestResetConnectionToAnEnsembleCostsNoSession(t *testing.T) {
+	const text = `version: 1
+kafka: "2.4"
+cluster: {controllers: 5, config: {zookeeper.session.timeout.ms: 3000}}
+hardware: {network: cross-region}
+duration: 20s
+faults: [{at: 5s, reset: brokers, from: [controllers]}]
+`
+	simtest.Each(t, load(t, text, scenarios.LoadOptions{}), 10, func(run *model.RunReport) { assert.Zero(t, run.Metrics.Elections) })
+}

@@ -80,7 +80,7 @@ func (c *Client) NewChannel(to *sim.Machine, onChange func(failed bool)) *rpc.Ch
 		OnChange:       onChange,
 	}
 	if to == nil {
-		opts.Port, opts.Locate = rpc.ControllerPort, rpc.InTurn(c.opts.Addresses.Controllers)
+		opts.Port, opts.Locate = rpc.ControllerPort, c.opts.Addresses.LocateController()
 	}
 	return rpc.NewChannel(c.process, to, opts)
 }

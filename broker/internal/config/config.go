@@ -56,6 +56,21 @@ type Client struct {
 type Addresses struct {
 	Controllers []*sim.Machine // the voters or the ZooKeeper servers, from 1
 	Brokers     []*sim.Machine // from broker 1; this is also every client's bootstrap list
+	// Leader returns the index in Controllers of the ZooKeeper ensemble's leader, or -1. It may be nil.
+	Leader func() int
+}
+
+// LocateController returns what picks a server at each dial. Any server of a real ZooKeeper ensemble passes requests
+// on to its leader, so the model dials that one. Without such a leader, it takes the servers in turn.
+func (a *Addresses) LocateController() func() *sim.Machine {
+	dials := -1
+	return func() *sim.Machine {
+		if a.Leader != nil && a.Leader() >= 0 {
+			return a.Controllers[a.Leader()]
+		}
+		dials++
+		return a.Controllers[dials%len(a.Controllers)]
+	}
 }
 
 // Broker returns a broker's machine.

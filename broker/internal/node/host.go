@@ -44,7 +44,7 @@ func (h *host) DialController() *rpc.Channel { return (*Server)(h).dialControlle
 
 func (b *Server) dialController(opts rpc.Options) *rpc.Channel {
 	if opts.Port = rpc.ControllerPort; b.config.ZooKeeper {
-		opts.Locate = rpc.InTurn(b.config.Addresses.Controllers)
+		opts.Locate = b.config.Addresses.LocateController()
 	} else {
 		opts.Locate, opts.Resend = b.activeController, true
 	}

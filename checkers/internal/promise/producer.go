@@ -71,7 +71,7 @@ func (p producer) breaksLog(part *partition) string {
 	config := part.config
 	forgetsSequences := p.Config.Idempotence && p.promise.limits.deletes(config) && p.retries() != ""
 	return cmp.Or(
-		when(p.Config.Acks == model.AcksLeader, cmp.Or(part.leaderAckLoss(), when(p.promise.effects.lasting, LastingFault.Reason))),
+		when(p.Config.Acks == model.AcksLeader, cmp.Or(part.leaderAckLoss(), when(p.promise.effects.lasting, LastingFault.Reason), p.promise.quorumLoss())),
 		when(forgetsSequences, SequencesDeleted.Reason),
 	)
 }

@@ -152,6 +152,10 @@ func (a *Audit) heldBack(send *model.Send) bool {
 	if a.unrecovered == nil {
 		a.unrecovered = map[model.PartitionID]bool{}
 		lasting := slices.ContainsFunc(a.run.History.Faults, func(f model.AppliedFault) bool { return index.Lasting(&f) })
+		// A quorum that has lost its voters' disks is gone for good too.
+		lasting = lasting || slices.ContainsFunc(a.run.History.Unsettled, func(s model.Straggler) bool {
+			return s.Partition == model.NoPartition && s.Group == finding.NoClient && a.run.Setup.Broker.Quorum.Dynamic
+		})
 		for _, s := range a.run.History.Unsettled {
 			a.unrecovered[s.Partition] = a.unrecovered[s.Partition] || lasting && s.Group == finding.NoClient && s.Partition != model.NoPartition
 		}

@@ -223,6 +223,9 @@ func (j *Judge) skipped(key finding.Key, b finding.Breach, why causes.Reason, st
 func (j *Judge) committedEarly(key finding.Key, b finding.Breach, poll *model.ConsumerOp, fault *model.AppliedFault) excuse {
 	group := &j.run.Setup.Groups[key.Group]
 	end := j.nextEvent(key.Group, poll.Member, poll.Returned, model.MemberEnded)
+	if lasting, _ := j.lastingOn(j.run.MemberTarget(key.Group, poll.Member)); end == nil && lasting != nil && lasting.Verb == model.Pause {
+		end = &model.MemberEvent{At: lasting.At} // a member that is paused for ever holds its records as if it had died
+	}
 	switch {
 	case end == nil:
 		return excuse{}

@@ -24,12 +24,3 @@ func (p *Peers) Channel(id model.BrokerID) *Channel {
 	}
 	return p.channels[id]
 }
-
-// InTurn returns an [Options.Locate] that takes the next of some machines at each dial, as ZooKeeper's client does.
-func InTurn(machines []*sim.Machine) func() *sim.Machine {
-	dials := -1
-	return func() *sim.Machine {
-		dials++
-		return machines[dials%len(machines)]
-	}
-}
