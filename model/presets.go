@@ -36,7 +36,7 @@ func diskPresets() []preset[Disk] {
 
 var instantStartup = Startup{Process: micro}
 
-// startupPresets has the default first, which is what Kafka 4.3.2 took in the runs of docs/conformance.md.
+// startupPresets has the default first, which rounds what Kafka 4.3.2 took in the runs of docs/conformance.md.
 func startupPresets() []preset[Startup] {
 	return []preset[Startup]{{"jvm", Startup{Process: 2 * time.Second, Log: 10 * time.Millisecond}}, {"instant", instantStartup}}
 }

@@ -65,8 +65,10 @@ type Addresses struct {
 func (a *Addresses) LocateController() func() *sim.Machine {
 	dials := -1
 	return func() *sim.Machine {
-		if a.Leader != nil && a.Leader() >= 0 {
-			return a.Controllers[a.Leader()]
+		if a.Leader != nil {
+			if leader := a.Leader(); leader >= 0 {
+				return a.Controllers[leader]
+			}
 		}
 		dials++
 		return a.Controllers[dials%len(a.Controllers)]

@@ -68,7 +68,7 @@ func (o *outages) mayHoldUp(f *model.AppliedFault, p model.PartitionID, reads bo
 			return false
 		}
 		// A broker without a replica can still be the one that a client asks for metadata.
-		return !silent && f.Verb == model.Isolate || slices.ContainsFunc(needed, func(p model.PartitionID) bool {
+		return f.Verb == model.Isolate || slices.ContainsFunc(needed, func(p model.PartitionID) bool {
 			state := o.stateBefore(p, f.Ended)
 			return state == nil || slices.Contains(state.Replicas, model.BrokerID(machine.Index))
 		})

@@ -129,5 +129,6 @@ func (j *Judge) cutOffForGood(group int32) excuse {
 			return excuse{promise.LastingFault, fault}
 		}
 	}
-	return j.noQuorum().when(setup.Config.OffsetsInZooKeeper || j.noQuorum().Rule == promise.LastingFault)
+	e := j.noQuorum()
+	return e.when(setup.Config.OffsetsInZooKeeper || e.Rule == promise.LastingFault)
 }

@@ -159,7 +159,8 @@ func (j *Judge) gone(r causes.Placement, n need) excuse {
 	return e
 }
 
-// goneSince also returns since when. A broker can take office late, after the leader of a later epoch has.
+// goneSince is [Judge.gone], with the earliest instant at which a leader lacked the record.
+// A broker can take office late, after the leader of a later epoch has.
 func (j *Judge) goneSince(r causes.Placement, n need) (earliest excuse, since time.Duration) {
 	for why := range j.causes.Lacking(r) {
 		at := max(why.LackingLeader.At, r.At) // a deposed leader's write is lost as it is made
