@@ -47,7 +47,9 @@ func TestConformance(t *testing.T) {
 	data, err := os.ReadFile(conformanceDoc)
 	require.NoError(t, err)
 	doc := strings.ReplaceAll(string(data), "\r\n", "\n")
-	want := withSection(t, doc, "results", recorded.Markdown(all))
+	want := withSection(t, doc, "score", recorded.ScoreMarkdown(all))
+	want = withSection(t, want, "score of predictions", recorded.FirstTriesScoreMarkdown(tries))
+	want = withSection(t, want, "results", recorded.Markdown(all))
 	want = withSection(t, want, "predictions", recorded.FirstTriesMarkdown(tries))
 	if *update {
 		require.NoError(t, os.WriteFile(conformanceDoc, []byte(want), 0o600))

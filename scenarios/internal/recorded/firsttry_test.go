@@ -17,12 +17,13 @@ func TestACorrectedModelDoesNotRaiseTheFirstTryScore(t *testing.T) {
 		kafka := &Case{Runs: []RealRun{{Outcome: seen}}}
 		return FirstTry{Comparison{Name: name, Case: kafka, Simulated: []Outcome{predicted}}, Comparison{Name: name, Case: kafka, Simulated: []Outcome{seen}}}
 	}
-	text := FirstTriesMarkdown([]FirstTry{
+	tries := []FirstTry{
 		try("right", seen),
 		try("count", Outcome{Verdict: model.Held, Figures: map[string]int64{"acked": 4}}),
 		try("kind", Outcome{Verdict: model.Permitted, Figures: seen.Figures}),
-	})
-	assert.Contains(t, text, "| **At the first try** | **2** | **1** |\n| With today's model | 3 | 3 |\n")
+	}
+	assert.Contains(t, FirstTriesScoreMarkdown(tries), "| **At the first try** | **2** | **1** |\n| With today's model | 3 | 3 |\n")
+	text := FirstTriesMarkdown(tries)
 	assert.Contains(t, text, "every aspect: `right`.\n")
 	assert.Contains(t, text, "| count | acked 4 | in kind; differs: acked in 1 of 1 | full |\n")
 	assert.Contains(t, text, "| kind | acked 5 | **no**")

@@ -8,9 +8,8 @@ import (
 	"strings"
 )
 
-// Markdown returns the score and the table of docs/conformance.md.
-func Markdown(all []Comparison) string {
-	var rows strings.Builder
+// ScoreMarkdown returns the score with which docs/conformance.md starts.
+func ScoreMarkdown(all []Comparison) string {
 	var runs, spoilt, thrice, still int
 	agreeing := map[Aspect]int{}
 	for _, c := range all {
@@ -28,12 +27,23 @@ func Markdown(all []Comparison) string {
 				agreeing[aspect]++
 			}
 		}
-		fmt.Fprintf(&rows, "| %s | %s | %s | %s | %s |\n", c.Name, c.conditions(), c.describe(c.real(), 1), c.describe(c.Simulated, 0), c.agreement())
 	}
-	return fmt.Sprintf("Of %d cases, in %d real runs, **%d agree in kind**, %d in every count, %d in leaders and ISRs, %d in errors and %d in times.\n",
-		len(all), runs, agreeing[Kind], agreeing[Counts], agreeing[Leaders], agreeing[Errors], agreeing[Times]) +
-		fmt.Sprintf("In %d cases no leader or ISR changes on either side. %d have at least three runs, and %d tries were spoilt and made again.\n\n", still, thrice, spoilt) +
-		"| Scenario | Kafka, runs, load | Real | Simulated | Agreement |\n|---|---|---|---|---|\n" + rows.String()
+	return fmt.Sprintf(`**In %d of %d cases the model agrees with Kafka in kind:** it gives the same verdict and the same kinds of anomaly.
+It gets every count of records right in %d cases, the leaders and ISRs in %d, the errors in %d and the times in %d.
+In %d cases no leader or ISR changes on either side, so agreement on leaders says little there.
+
+The score rests on %d real runs, and %d cases have at least three. Attempts that were [discarded](#discarded-attempts): %d.
+`, agreeing[Kind], len(all), agreeing[Counts], agreeing[Leaders], agreeing[Errors], agreeing[Times], still, runs, thrice, spoilt)
+}
+
+// Markdown returns the table of all cases in docs/conformance.md.
+func Markdown(all []Comparison) string {
+	var table strings.Builder
+	table.WriteString("| Case | Release, real runs, load | Real | Simulated | Agreement |\n|---|---|---|---|---|\n")
+	for _, c := range all {
+		fmt.Fprintf(&table, "| %s | %s | %s | %s | %s |\n", c.Name, c.conditions(), c.describe(c.real(), 1), c.describe(c.Simulated, 0), c.agreement())
+	}
+	return table.String()
 }
 
 func (c *Comparison) conditions() string {
