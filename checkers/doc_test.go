@@ -2,24 +2,24 @@ package checkers_test
 
 import (
 	"os"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/kafkasim/kafkasim/checkers/internal/promise"
 	"github.com/kafkasim/kafkasim/model"
 )
 
-// docSection returns the text of docs/checking.md below a heading of the second level.
-func docSection(t *testing.T, heading string) string {
+// readText returns a file's text, with Unix line ends.
+func readText(t *testing.T, path string) string {
 	t.Helper()
-	data, err := os.ReadFile("../docs/checking.md")
+	data, err := os.ReadFile(path)
 	require.NoError(t, err)
-	_, section, found := strings.Cut(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n## "+heading+"\n")
-	require.True(t, found, heading)
-	section, _, _ = strings.Cut(section, "\n## ")
-	return section
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
 // captured returns what the one group of a pattern matches, for each match.
@@ -30,29 +30,57 @@ func captured(pattern, text string) (all []string) {
 	return all
 }
 
-// rowNames returns the names in the first column of each table whose first heading is column.
-func rowNames(section, column string) []string {
-	tables := captured(`(?m)^\| `+column+` \|.*\n((?:\|.*\n)+)`, section)
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+// rowNames returns the names in the first column of each of a page's tables whose first heading is column.
+func rowNames(t *testing.T, page, column string) []string {
+	t.Helper()
+	tables := captured(`(?m)^\| `+column+` \|.*\n((?:\|.*\n)+)`, readText(t, "../docs/"+page))
+	require.NotEmpty(t, tables, "%s has no table of %s", page, column)
 	return captured("`([^`]+)`", strings.Join(captured(`(?m)^\| ([^|]+)`, strings.Join(tables, "")), ""))
 }
 
 // An excuse names its rule, and users look that name up in the page.
 func TestDocListsEveryRule(t *testing.T) {
-	source, err := os.ReadFile("internal/promise/rules.go")
-	require.NoError(t, err)
-	rules := captured(`(?:= Rule\{\s*|const \w+ = )"([^"]+)"`, string(source))
-	require.NotEmpty(t, rules)
-	require.ElementsMatch(t, rules, rowNames(docSection(t, "Rules"), "Rule"))
+	rules := captured(`(?:= Rule\{\s*|const \w+ = )"([^"]+)"`, readText(t, "internal/promise/rules.go"))
+	require.ElementsMatch(t, rules, rowNames(t, "rules.md", "Rule"))
 }
 
 func TestDocListsEveryAnomaly(t *testing.T) {
-	var invariants []string
+	var invariants, others []string
 	for _, kind := range model.AnomalyKinds() {
-		if kind == model.AnomalyEarlyAck || invariants != nil {
+		if promise.OfOneStep(kind) {
 			invariants = append(invariants, string(kind))
 		} else {
-			require.Contains(t, docSection(t, "Anomalies"), "`"+string(kind)+"`")
+			others = append(others, string(kind))
 		}
 	}
-	require.Equal(t, invariants, rowNames(docSection(t, "Invariants"), "Anomaly"))
+	require.ElementsMatch(t, others, rowNames(t, "checking.md", "Anomaly"))
+	require.ElementsMatch(t, invariants, rowNames(t, "invariants.md", "Anomaly"))
+}
+
+func TestDocListsEveryAnomalyOfTheMetadataLog(t *testing.T) {
+	source := readText(t, "internal/quorum/quorum.go") + readText(t, "internal/quorum/voter.go")
+	var reported []string
+	for _, name := range distinct(captured(`model\.(Anomaly\w+),`, source)) {
+		reported = append(reported, captured(name+` AnomalyKind = "([^"]+)"`, readText(t, "../model/anomaly.go"))...)
+	}
+	require.ElementsMatch(t, reported, rowNames(t, "invariants.md", "Reported as"))
+}
+
+func TestDocListsEveryCount(t *testing.T) {
+	// The figures begin with the counts, and end with the metrics.
+	counts := model.FigureNames()[:reflect.TypeFor[model.Counts]().NumField()]
+	require.ElementsMatch(t, counts, rowNames(t, "checking.md", "Count"))
+	require.Subset(t, model.FigureNames()[len(counts):], rowNames(t, "checking.md", "Metric"))
+}
+
+// A cause can have several rows, as corruption has for lost and for skipped records.
+func TestDocListsEveryCause(t *testing.T) {
+	source := readText(t, "../model/cause.go") + readText(t, "../model/failure.go") + readText(t, "../model/story.go")
+	require.ElementsMatch(t, captured(`\bCause = "([^"]+)"`, source), distinct(rowNames(t, "explain.md", "Cause")))
+
+	// The page gives these fates sections of their own, and lists the rest in a table.
+	fates := append(rowNames(t, "explain.md", "Fate"), "lost", "skipped", "duplicated", "outage")
+	require.ElementsMatch(t, captured(`\bFate = "([^"]+)"`, source), fates)
 }

@@ -21,7 +21,7 @@ type Anomaly struct {
 // Excuse is some breaches of one [Anomaly] that a rule of the promise allows. For each of them,
 // the run's facts show that the rule's mechanism struck that very record or offset.
 type Excuse struct {
-	Rule   string `json:"rule"`   // its name in docs/checking.md
+	Rule   string `json:"rule"`   // its name in docs/rules.md
 	Reason string `json:"reason"` // the rule in words
 	// Cause is the one that the run's [Causes] and stories give, for a lost, skipped or duplicated record.
 	Cause Cause  `json:"cause,omitempty"`

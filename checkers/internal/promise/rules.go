@@ -1,7 +1,7 @@
 package promise
 
 // Rule is one mechanism by which Kafka may break a guarantee. Package witness names the rule that
-// struck a record, once [Promise.Permits] has allowed that kind of breach. docs/checking.md lists the rules by name.
+// struck a record, once [Promise.Permits] has allowed that kind of breach. docs/rules.md lists the rules by name.
 type Rule struct{ Name, Reason string }
 
 // The rules by which a log loses a record.
