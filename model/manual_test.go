@@ -215,7 +215,7 @@ func TestManualHistoryLines(t *testing.T) {
 
 // TestManualScenariosLoad reads each YAML block as a scenario. A block may leave out the version.
 func TestManualScenariosLoad(t *testing.T) {
-	for _, page := range []string{scenariosPage, settingsPage, replayPage} {
+	for _, page := range []string{scenariosPage, settingsPage, replayPage, "../docs/import.md"} {
 		blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(doctest.Read(t, page), -1)
 		require.NotEmpty(t, blocks, page)
 		for _, block := range blocks {
