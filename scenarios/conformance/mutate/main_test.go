@@ -35,7 +35,7 @@ func TestKnownMutantIsCaught(t *testing.T) {
 		root: root, results: filepath.Join(t.TempDir(), "results"), only: true, ids: []string{all[i].ID},
 		mutants: 1, seeds: 100, firstSeed: 1, parallel: 1, timeout: time.Minute, memory: 2048,
 	}))
-	assert.Contains(t, out.String(), "It found a violation in 1 (100.0%)")
+	assert.Contains(t, out.String(), "The checkers found a violation in 1 (100.0%)")
 }
 
 func TestLimits(t *testing.T) {

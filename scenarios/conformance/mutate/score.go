@@ -89,13 +89,13 @@ func (s *score) add(m mutants.Mutant, r result, j judgement) {
 // summary gives the score and its parts, in sentences for the terminal and the page alike.
 func (s *score) summary() string {
 	t := s.total
-	text := fmt.Sprintf("Of %d possible mutants, %d were tried, each with up to %d seeds from seed %d. Of those, %d are judged harmless.\n",
+	text := fmt.Sprintf("Of %d possible mutants, %d were tried, each with up to %d seeds, starting at seed %d. Of those tried, %d are judged harmless.\n",
 		s.possible, t.all(), s.Seeds, s.FirstSeed, t.harmless)
 	text += fmt.Sprintf("Explore caught %d of the other %d (%s), and missed %d.\n", t.caught(), t.harmful(), share(t.caught(), t.harmful()), t.missed)
-	text += fmt.Sprintf("It found a violation in %d (%s). Of the rest that it caught, %d crashed, %d hung, %d never became ready and %d were inconclusive.\n",
+	text += fmt.Sprintf("The checkers found a violation in %d (%s).\nOf the other mutants that were caught, %d crashed, %d hung, %d never became ready and %d were inconclusive.\n",
 		t.violated, share(t.violated, t.harmful()), s.outcomes[trial.Crashed], s.outcomes[trial.Hung], s.outcomes[trial.NotReady], s.outcomes[trial.Inconclusive])
 	if s.ofEarlierBuilds > 0 {
-		text += fmt.Sprintf("%d of the results are from earlier builds.\n", s.ofEarlierBuilds)
+		text += fmt.Sprintf("%d of the results are from earlier builds of the simulator, and those mutants were not tried again.\n", s.ofEarlierBuilds)
 	}
 	return text
 }
