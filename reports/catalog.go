@@ -3,7 +3,10 @@ package reports
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/kafkasim/kafkasim/model"
 )
@@ -19,4 +22,47 @@ func WriteCatalog(w io.Writer, entries []model.CatalogEntry) error {
 		p.line(fmt.Sprintf("%-*s  %s", longest, entry.Name, strings.Join(strings.Fields(entry.Description), " ")))
 	}
 	return p.writeTo(w)
+}
+
+// WriteCatalogBrief counts and names some scenarios, in at most 40 lines of 100 columns. It describes them if that fits too.
+func WriteCatalogBrief(w io.Writer, entries []model.CatalogEntry) error {
+	return writeNames(w, plural(len(entries), "scenario")+`. Run one with "kafkasim run NAME", or print its file with "kafkasim show NAME".`,
+		entries, `. "kafkasim list WORD" keeps those that mention WORD`)
+}
+
+func writeNames(w io.Writer, conclusion string, entries []model.CatalogEntry, hint string) error {
+	names := mapped(entries, func(e model.CatalogEntry) string { return e.Name })
+	described, shown := 1, len(names)
+	return fit(w, func(p *page) {
+		p.sentences(conclusion)
+		p.line("")
+		if described > 0 {
+			for _, e := range entries {
+				p.paragraph(fmt.Sprintf("%-*s", min(widest(names)+len(gap), width/2), e.Name+gap), e.Description)
+			}
+			return
+		}
+		p.columns(nonEmpty(append(names[:shown:shown], when(shown < len(names), "and "+count(len(names)-shown)+" more"))...))
+		p.leftOut("a description of each" + hint)
+	}, cut{&described, 0}, cut{&shown, 1})
+}
+
+func widest(texts []string) int { return slices.Max(mapped(texts, text.StringWidth)) }
+
+// columns adds names in as few lines as they fit in, to be read downwards.
+func (p *page) columns(names []string) {
+	for rows := 1; ; rows++ {
+		lines := make([]string, rows)
+		for column := range slices.Chunk(names, rows) {
+			for i, name := range column {
+				lines[i] += text.AlignLeft.Apply(name, widest(column)) + gap
+			}
+		}
+		if rows >= len(names) || widest(lines) <= width+len(gap) {
+			for _, line := range lines {
+				p.line(line)
+			}
+			return
+		}
+	}
 }

@@ -15,17 +15,11 @@ func WriteCheckup(w io.Writer, c *model.Checkup) error {
 	var p page
 	p.paragraph("", checkupConclusion(c))
 	p.line("")
-	longest := 0
-	for i := range c.Rows {
-		longest = max(longest, len(c.Rows[i].Incident))
-	}
-	for i := range c.Rows {
-		p.incident(&c.Rows[i], longest)
-	}
+	p.incidents(c)
 	for i, fix := range groupFixes(c) {
 		p.fix(i+1, fix)
 	}
-	for _, line := range slices.Concat(together(c), unfixed(c)) {
+	for _, line := range closingRemarks(c) {
 		p.line("")
 		p.paragraph("", line)
 	}
@@ -52,6 +46,23 @@ func WriteCheckupJSON(w io.Writer, c *model.Checkup) error {
 	}{c, c.Passed(), deployment})
 }
 
+func closingRemarks(c *model.Checkup) []string {
+	if c.Together == nil {
+		return unfixed(c)
+	}
+	return slices.Concat(together(c, changeNames(c.Together.Changes)), unfixed(c))
+}
+
+func (p *page) incidents(c *model.Checkup) {
+	longest := 0
+	for i := range c.Rows {
+		longest = max(longest, len(c.Rows[i].Incident))
+	}
+	for i := range c.Rows {
+		p.incident(&c.Rows[i], longest)
+	}
+}
+
 func (p *page) incident(row *model.IncidentCheck, longest int) {
 	indent := strings.Repeat(" ", longest+len(gap))
 	p.paragraph(fmt.Sprintf("%-*s", len(indent), row.Incident), incidentOutcome(row))
@@ -59,29 +70,34 @@ func (p *page) incident(row *model.IncidentCheck, longest int) {
 		p.paragraph(indent, line)
 	}
 	if runShowsTrouble(row) {
-		p.line(indent + row.Worst.Reproduce)
+		p.command(indent, row.Worst.Reproduce)
 	}
 }
 
 func (p *page) fix(number int, f fixGroup) {
-	const indent = "  "
 	p.line("")
 	p.paragraph(fmt.Sprintf("Fix %d: ", number), f.Title)
-	for _, change := range f.Changes {
+	p.edits(f.Changes)
+	p.line("")
+	p.paragraph(gap+"Proof: ", f.Proof)
+	p.items(gap+"Price: ", f.Price)
+}
+
+func (p *page) edits(changes []model.Change) {
+	for _, change := range changes {
 		for _, edit := range change.Edits {
-			p.line("")
-			p.paragraph(indent, editPlace(edit))
+			if !p.brief() {
+				p.line("")
+			}
+			p.paragraph(gap, editPlace(edit))
 			for line := range strings.SplitSeq(edit.Text, "\n") {
-				p.line(indent + indent + line)
+				p.line(gap + gap + line)
 			}
 		}
 		if change.Note != "" {
-			p.paragraph(indent, change.Note)
+			p.paragraph(gap, change.Note)
 		}
 	}
-	p.line("")
-	p.paragraph(indent+"Proof: ", f.Proof)
-	p.items(indent+"Price: ", f.Price)
 }
 
 // lossesOf says what a tally's runs lost, all together.
@@ -99,8 +115,8 @@ func incidentOutcome(row *model.IncidentCheck) string {
 	case row.NotRehearsed != "":
 		return "NOT REHEARSED: " + row.NotRehearsed
 	case row.RunsHarmed > 0:
-		return join("; ", unsound, fmt.Sprintf("LOSS in %s of %s (%s): %s%s", count(row.RunsHarmed), plural(row.Runs, "run"),
-			LossInterval(row.RunsHarmed, row.Runs).percents(), lossesOf(&row.Tally), when(row.Topics != nil, "; topic"+when(len(row.Topics) > 1, "s")+" "+strings.Join(row.Topics, ", "))), incidentService(row))
+		return join("; ", unsound, fmt.Sprintf("LOSS in %s of %s (a chance of %s): %s%s", count(row.RunsHarmed), plural(row.Runs, "run"),
+			LossInterval(row.RunsHarmed, row.Runs).percents(), lossesOf(&row.Tally)+when(row.RunsHarmed > 1, " in total"), when(row.Topics != nil, "; topic"+when(len(row.Topics) > 1, "s")+" "+strings.Join(row.Topics, ", "))), incidentService(row))
 	case unsound != "":
 		return join("; ", unsound, incidentService(row))
 	}
@@ -185,8 +201,8 @@ func incidentDetails(row *model.IncidentCheck) []string {
 	return lines
 }
 
-// below is the most that the chance of loss can be, at 95%, after so many runs without any.
-func below(runs int64) string { return LossInterval(0, runs).percents() }
+// below says what so many runs without loss show of its chance, at 95%.
+func below(runs int64) string { return chanceUnseen(LossInterval(0, runs)) }
 
 // incidentCauses gives the commonest causes of lost records and of skipped ones.
 func incidentCauses(row *model.IncidentCheck) (lines []string) {
@@ -216,6 +232,9 @@ type fixGroup struct {
 	Title, Proof string
 	Changes      []model.Change
 	Price        []string
+
+	rows      []*model.IncidentCheck
+	condition string
 }
 
 func changeNames(changes []model.Change) string {
@@ -248,6 +267,7 @@ func groupRows(all []model.IncidentCheck, condition string) (groups []fixGroup) 
 			Changes: first.Fix.Changes,
 			Proof:   proof(rows[key]),
 			Price:   latencyPrice(first.FaultFree, first.Fix.Same.FaultFree),
+			rows:    rows[key], condition: condition,
 		}
 		for _, row := range rows[key] {
 			group.Price = append(group.Price, availabilityPrice(row))

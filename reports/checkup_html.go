@@ -3,7 +3,6 @@ package reports
 import (
 	_ "embed"
 	"io"
-	"slices"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/reports/internal/web"
@@ -39,7 +38,7 @@ type editView struct{ Place, Text, Note string }
 // WriteCheckupHTML writes c as one page that needs no other file and no script.
 func WriteCheckupHTML(w io.Writer, c *model.Checkup) error {
 	p := checkupPage{
-		Conclusion: checkupConclusion(c), Verdict: guardVerdict(c), Remarks: slices.Concat(together(c), unfixed(c)), Passed: c.Passed(),
+		Conclusion: checkupConclusion(c), Verdict: guardVerdict(c), Remarks: closingRemarks(c), Passed: c.Passed(),
 		Conditions: checkupConditions(c), Deployment: c.Deployment,
 	}
 	p.Incidents = mapped(c.Rows, func(row model.IncidentCheck) incidentView {

@@ -80,13 +80,23 @@ func onlySkips(r *model.IncidentCheck) bool {
 	return r.Notes != nil && r.Counts.Skipped > 0 && r.Counts.Lost+r.Counts.Expired+r.Counts.Unavailable == 0
 }
 
-func checkupConclusion(c *model.Checkup) string {
-	partial := when(c.Partial, "PARTIAL: stopped early.")
+const partialCheck = "PARTIAL: stopped early."
+
+// brokenWithoutFault is the whole conclusion for a deployment that needs no incident to stop, and otherwise "".
+func brokenWithoutFault(c *model.Checkup) string {
 	for i := range c.Rows {
 		if row := &c.Rows[i]; row.Conditions.Profile == model.ProfileNone && row.Notes == nil && row.Stops() && row.Reasons != nil {
-			return join(" ", partial, "This deployment does not work even while nothing fails, because "+strings.Join(row.Reasons, "; and ")+".",
+			return join(" ", "This deployment does not work even while nothing fails, because "+strings.Join(row.Reasons, "; and ")+".",
 				when(len(c.Rows) > 1, "Every incident below shows that too, so fix it first and check again."))
 		}
+	}
+	return ""
+}
+
+func checkupConclusion(c *model.Checkup) string {
+	partial := when(c.Partial, partialCheck)
+	if broken := brokenWithoutFault(c); broken != "" {
+		return join(" ", partial, broken)
 	}
 	clean := incidentsWhere(c, func(r *model.IncidentCheck) bool { return r.RunsHarmed == 0 && r.Sound() && r.Rehearsed() })
 	moreRuns := incidentsWhere(c, func(r *model.IncidentCheck) bool { return r.Runs > int64(c.Seeds) })
@@ -126,7 +136,7 @@ func guardVerdict(c *model.Checkup) []string {
 }
 
 // together says what is left once all the incidents' own fixes are made.
-func together(c *model.Checkup) []string {
+func together(c *model.Checkup, fixes string) []string {
 	if c.Together == nil || len(c.Together.Rows) == 0 {
 		return nil
 	}
@@ -147,7 +157,7 @@ func together(c *model.Checkup) []string {
 			stops.add(row.Incident, &row.Tally)
 		}
 	}
-	all, rest := "Together: with "+changeNames(c.Together.Changes)+", ", stops.String()
+	all, rest := "Together: with "+fixes+", ", stops.String()
 	if left != nil {
 		return []string{join(" ", all+"the same seeds are not clean.", strings.Join(left, " "), rest)}
 	}

@@ -16,13 +16,17 @@ type TextOptions struct {
 	Color  bool
 }
 
-// WriteText writes s within 100 columns. The overview comes last, where a terminal leaves it in sight.
+// WriteText writes s within 100 columns: the conclusion, the overview, and then the tables.
 func (s *Summary) WriteText(w io.Writer, opts TextOptions) error {
 	var p page
 	if s.runs() == 0 {
 		p.line(s.alerts()[0])
 		return p.writeTo(w)
 	}
+	p.opening(s.alerts(), s.conclusionSentences())
+	p.table(s.yearTable())
+	p.table(s.glanceTable(opts.Color))
+	p.line("")
 	p.labelled(s.assumptions())
 	p.table(s.incidentTable())
 	p.table(s.lossTable())
@@ -40,16 +44,10 @@ func (s *Summary) WriteText(w io.Writer, opts TextOptions) error {
 		p.line("")
 		p.line("--detail adds each row's price, its loss per million, and the differences between rows.")
 	}
-	p.table(s.glanceTable(opts.Color))
-	p.table(s.yearTable())
-	for _, paragraph := range append(s.alerts(), s.conclusion()) {
-		p.line("")
-		p.paragraph("", paragraph)
-	}
 	for _, run := range s.worstRuns() {
 		p.line("")
 		p.paragraph("", run.lead)
-		p.line("  " + run.command)
+		p.command("  ", run.command)
 	}
 	return p.writeTo(w)
 }

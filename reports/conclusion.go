@@ -22,7 +22,7 @@ func (s *Summary) alerts() []string {
 	behind := filtered(s.cells, (*cell).overloaded)
 	return filtered([]string{
 		when(s.c.Partial, fmt.Sprintf("PARTIAL: stopped after %s of %s seeds.", count(s.runs()), count(s.c.Seeds))),
-		when(unsound > 0, "FAILED: a violated or inconclusive run is no measurement, and these figures include "+count(unsound)+"."),
+		when(unsound > 0, "FAILED: "+plural(unsound, "run")+" "+were(unsound)+" violated or inconclusive. Such a run is no measurement, and these figures include it."),
 		when(unavailable > 0, "UNREADABLE: the figures of loss leave out "+plural(unavailable, "acknowledged record")+
 			` in partitions that never served the final read. They may be gone too, and are counted as "unavailable".`),
 		when(scriptUndone(s.cells) != "", "NOT CARRIED OUT: over all runs, "+scriptUndone(s.cells)+". The figures of those runs do not show what the operations would do."),
@@ -44,16 +44,18 @@ func (s *Summary) alerts() []string {
 
 func (s *Summary) precision() string { return amount(float64(s.c.Precision)/million*100) + "%" }
 
-// conclusion is two sentences: what lost least and at what price; and where most was lost, and whether writes and reads went on.
-func (s *Summary) conclusion() string {
-	return s.best() + " " + strings.TrimSuffix(s.worst(), ".") + "; " + s.service() + "."
+func (s *Summary) conclusion() string { return join(" ", s.conclusionSentences()...) }
+
+// conclusionSentences says what lost least and at what price, where most was lost, and whether writes and reads went on.
+func (s *Summary) conclusionSentences() []string {
+	return append(s.best(), s.worst(), capitalized(s.service())+".")
 }
 
 // best names a configuration only if it cannot lose, or if the runs tell it from every other that lost something.
-func (s *Summary) best() string {
+func (s *Summary) best() []string {
 	ranked := s.ranked()
 	if len(ranked) == 0 {
-		return "There is no conclusion to draw: every configuration had failed runs, no acknowledgements, an unreadable log or lost existing data."
+		return []string{"There is no conclusion to draw: every configuration had failed runs, no acknowledgements, an unreadable log or lost existing data."}
 	}
 	first, year := ranked[0], len(s.c.PerYear) > 0
 	leaders := filtered(ranked, func(c *config) bool { return c.cannotLose })
@@ -67,15 +69,20 @@ func (s *Summary) best() string {
 	case len(s.configs) == 1:
 		finding = "this configuration " + s.lossOf(first)
 	case len(leaders) > 1 && last.loss.value > 0:
-		return capitalized(opening + s.tie(leaders) + ".")
+		return []string{capitalized(opening + s.tie(leaders) + ".")}
 	case len(leaders) > 1:
-		finding = fmt.Sprintf("%s%s %s, among them %s", of, count(len(leaders)), s.lossOf(first), first.name)
+		finding = fmt.Sprintf("%s of %s configurations %s, among them %s", count(len(leaders)), count(len(s.configs)), s.lossOf(first), first.name)
 	case first.loss.value == 0:
 		finding = of + "only " + first.name + " " + s.lossOf(first)
 	default:
 		finding = "no configuration kept every record, and the loss was least with " + first.name + ", which " + s.lossOf(first)
 	}
-	return capitalized(opening+join("; its ", join("; it ", finding, s.downtimeOf(first), s.priceOf(first, ranked)), s.stoppages(first))) + "."
+	subject := cmp.Or(when(len(leaders) > 1, "That one "), "It ")
+	sentence := func(subject, rest string) string { return when(rest != "", subject+rest+".") }
+	return []string{
+		capitalized(opening+finding) + ".", sentence(subject, s.downtimeOf(first)), sentence(subject, s.priceOf(first, ranked)),
+		when(len(s.configs) > 1, sentence("With it, ", s.stoppages(first))),
+	}
 }
 
 // tie describes the configurations that lose least, where the runs cannot put them in order. It lists them in the order of the rows.
@@ -88,7 +95,7 @@ func (s *Summary) tie(leaders []*config) string {
 	}
 	least, most := amount(leaders[0].loss.value), amount(leaders[len(leaders)-1].loss.value)
 	lost := least + when(most != least, " to "+most) + " records"
-	finding := fmt.Sprintf("%s cannot tell which of %s loses least: they lose %s", s.tried(), which, lost+when(len(s.c.PerYear) == 0, " in the mean incident"))
+	finding := fmt.Sprintf("%s cannot tell which of %s loses least: they lose %s", s.tried(), which, lost+when(len(s.c.PerYear) == 0, " per incident"))
 	if y := leaders[0].year; y != nil && y.WithoutWrites != nil {
 		times := mapped(leaders, func(c *config) float64 { return c.year.WithoutWrites.Value })
 		least, most = amount(slices.Min(times)), amount(slices.Max(times))
@@ -107,26 +114,26 @@ func (s *Summary) lossOf(c *config) string {
 	cells, lost := s.counted(c), s.estimator.amount(c.loss)
 	switch {
 	case c.cannotLose:
-		return "cannot lose a record" + when(c.year == nil, " under "+listed(s.faults))
+		return "cannot lose a record" + when(c.year == nil, " under "+s.namedFaults(s.faults, "any"))
 	case c.year != nil && lost.Value == 0:
 		return fmt.Sprintf("lost nothing in %s (which allows a yearly loss %s records)", s.tried(), lost.amounts())
 	case c.year != nil:
-		return fmt.Sprintf("loses %s records (%s), with a chance of %s of losing any", amount(lost.Value), lost.amounts(), c.year.chance())
+		return fmt.Sprintf("loses %s records (95%% interval: %s), with a chance of %s of losing any", amount(lost.Value), lost.amounts(), c.year.chance())
 	case lost.Value == 0:
-		return fmt.Sprintf("lost nothing in %s (a chance of loss %s%s)", s.tried(), unseenChance(cells), when(len(cells) > 1, " in each"))
+		return fmt.Sprintf("lost nothing in %s (%s%s)", s.tried(), unseenChance(cells), when(len(cells) > 1, " in each"))
 	}
 	return fmt.Sprintf("lost %s in %s", recordsAndTraffic(lost, cells[0].rate()), s.tried())
 }
 
 func recordsAndTraffic(lost estimate, rate float64) string {
-	return fmt.Sprintf("%s records in the mean incident (%s), or %s of traffic,", amount(lost.Value), lost.amounts(), seconds(lost.Value/rate))
+	return fmt.Sprintf("%s records per incident (95%% interval: %s), or %s of traffic,", amount(lost.Value), lost.amounts(), seconds(lost.Value/rate))
 }
 
 func (s *Summary) downtimeOf(c *config) string {
 	if c.year == nil || c.year.WithoutWrites == nil {
 		return ""
 	}
-	return "goes " + downtime(c.year.WithoutWrites) + " without writes and " + downtime(c.year.WithoutReads) + " without reads"
+	return "goes " + meanDowntime(c.year.WithoutWrites) + " without writes and " + meanDowntime(c.year.WithoutReads) + " without reads in that year"
 }
 
 func (s *Summary) priceOf(c *config, others []*config) string {
@@ -185,10 +192,10 @@ func (s *Summary) worstIncident(lossy []*cell) string {
 	sameFault := !slices.ContainsFunc(tied, func(other *cell) bool { return other.fault != c.fault })
 	figure := strings.TrimSuffix(recordsAndTraffic(estimate(*c.LostPerIncident), c.rate()), ",")
 	if len(tied) == len(s.cells) || shared == "" && !sameFault {
-		return fmt.Sprintf("No row clearly lost most: %s are within noise of the highest figure, %s.", count(len(tied)), figure)
+		return fmt.Sprintf("The highest loss is %s, but the runs cannot tell the worst %s rows apart.", figure, count(len(tied)))
 	}
 	return fmt.Sprintf("Loss was greatest%s%s%s: %s%s.", when(shared != "", " with "+shared), when(sameFault, " under "+c.fault),
-		when(len(tied) > 1, ", where "+count(len(tied))+" rows are within noise of the highest figure"), figure, mainCause(tied...))
+		when(len(tied) > 1, ", where the runs cannot tell "+count(len(tied))+" rows apart"), when(len(tied) > 1, "up to ")+figure, mainCause(tied...))
 }
 
 func (s *Summary) worstYear() string {
@@ -199,14 +206,14 @@ func (s *Summary) worstYear() string {
 	if len(s.configs) == 1 {
 		return "The runs put " + from + mainCause(source) + "."
 	}
-	tied, figure := s.orderOfConfigs().notBelow(c, s.configs), fmt.Sprintf("%s records (%s)", amount(c.loss.value), c.year.Lost.amounts())
+	tied, figure := s.orderOfConfigs().notBelow(c, s.configs), fmt.Sprintf("%s records (95%% interval: %s)", amount(c.loss.value), c.year.Lost.amounts())
 	switch shared := sharedSettings(s.configAxes, tied); {
 	case len(tied) == 1:
 		return fmt.Sprintf("The yearly loss is greatest with %s: %s, with about %s.", c.name, figure, from)
 	case shared != "":
-		return fmt.Sprintf("The yearly loss is greatest with %s, where %s configurations are within noise of the highest figure, %s.", shared, count(len(tied)), figure)
+		return fmt.Sprintf("The yearly loss is greatest with %s, where the runs cannot tell %s configurations apart: up to %s.", shared, count(len(tied)), figure)
 	}
-	return fmt.Sprintf("No configuration clearly loses most: %s are within noise of the highest figure, %s.", count(len(tied)), figure)
+	return fmt.Sprintf("The highest yearly loss is %s, but the runs cannot tell the worst %s configurations apart.", figure, count(len(tied)))
 }
 
 // sharedSettings names the levels that all of some rows have.
@@ -222,7 +229,7 @@ func mainCause(cells ...*cell) string {
 	if len(causes) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(", with %s as the main cause", causes.Sorted()[0])
+	return fmt.Sprintf(". The main cause is %s: %s", causes.Sorted()[0], causes.Sorted()[0].Description())
 }
 
 // assumptions is what the figures rest on, as labels and their text.

@@ -26,6 +26,15 @@ func describeConditions(all []model.Conditions) [][2]string {
 	return filtered(lines, func(line [2]string) bool { return line[1] != "" })
 }
 
+// briefConditions names the release, the cluster and the hardware in one line.
+func briefConditions(all []model.Conditions) [][2]string {
+	machines := each(all, func(c model.Conditions) string { return c.Network + " network, " + c.Disk + " disks" })
+	return filtered([][2]string{
+		{"Model", "simulated Kafka " + join(", ", each(all, func(c model.Conditions) string { return c.Kafka }), each(all, brokersInRacks), each(all, replicas), each(all, minISR), machines)},
+		{"Overload", firstOverload(all)},
+	}, func(line [2]string) bool { return line[1] != "" })
+}
+
 func (p *page) labelled(lines [][2]string) {
 	for _, line := range lines {
 		p.paragraph(fmt.Sprintf("%-10s", line[0]+":"), line[1])

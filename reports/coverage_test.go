@@ -127,7 +127,7 @@ func TestConclusionCrownsNoWinnerByLuck(t *testing.T) {
 			c.PerYear = nil
 		}
 		s := summary(t, c)
-		if !strings.Contains(s.best(), "cannot tell which of 2 configurations") || !strings.Contains(s.worst(), "clearly los") || len(s.tradeOffs()) < 2 {
+		if !strings.Contains(s.best()[0], "cannot tell which of 2 configurations") || !strings.Contains(s.worst(), "cannot tell the worst") || len(s.tradeOffs()) < 2 {
 			named++
 		}
 	}
@@ -145,9 +145,9 @@ func TestAClearFindingUnderARareFaultDoesNotDecideAYear(t *testing.T) {
 		c.Add([]model.Result{losing(seed+1, b), losing(seed+1, a), losing(seed+1, 300), losing(seed+1, 100)})
 	}
 	c.PerYear = map[model.ProfileName]float64{model.ProfileLeaderKill: 10, model.ProfilePowerOutage: 0.01}
-	assert.Contains(t, summary(t, c).best(), "cannot tell which of 2 configurations (acks=1; acks=all)")
+	assert.Contains(t, summary(t, c).best()[0], "cannot tell which of 2 configurations (acks=1; acks=all)")
 	c.PerYear = map[model.ProfileName]float64{model.ProfileLeaderKill: 0.01, model.ProfilePowerOutage: 10}
-	assert.Contains(t, summary(t, c).best(), "least with acks=all")
+	assert.Contains(t, summary(t, c).best()[0], "least with acks=all")
 }
 
 func TestYearAddsUpItsProfiles(t *testing.T) {

@@ -53,20 +53,22 @@ func deploymentJSON(d *model.Deployment) (deploymentDocument, error) {
 
 // deployment says what was read, and what was not.
 func (p *page) deployment(d *model.Deployment) {
-	var files, assumptions []string
+	var files []string
 	for _, f := range d.Files {
 		files = append(files, fmt.Sprintf("%s (%s)", f.Name, f.Format))
 	}
-	for _, a := range d.Assumptions {
-		assumptions = append(assumptions, a.Text+when(a.Flag != "", " ["+a.Flag+"]"))
-	}
 	p.items("Read:     ", files)
-	p.items("Assumed:  ", assumptions)
+	p.items("Assumed:  ", assumptionsOf(d))
 	p.items("Notes:    ", d.Notes)
 	if len(d.NotModelled) > 0 {
 		p.paragraph("Ignored:  ", "not modelled: "+strings.Join(d.NotModelled, ", "))
 	}
 	p.items("Left out: ", d.LeftOut)
+}
+
+// assumptionsOf has each assumption with the flag that corrects it.
+func assumptionsOf(d *model.Deployment) []string {
+	return mapped(d.Assumptions, func(a model.Assumption) string { return a.Text + when(a.Flag != "", " ["+a.Flag+"]") })
 }
 
 // items adds a paragraph for each item, the first under a lead.

@@ -10,9 +10,11 @@ import (
 	"github.com/kafkasim/kafkasim/model"
 )
 
-// WriteExplanation writes the stories of a run that was asked to explain itself.
+// WriteExplanation writes the stories of a run that was asked to explain itself, with the conclusion first.
 func WriteExplanation(w io.Writer, run *model.RunReport) error {
 	var p page
+	p.sentences(explanationConclusion(run)...)
+	p.line("")
 	p.conditions(run.Conditions)
 	for _, line := range operationsOf(run) {
 		p.paragraph("          ", line)
@@ -22,39 +24,50 @@ func WriteExplanation(w io.Writer, run *model.RunReport) error {
 	p.labelled(trafficLines(run))
 	p.paragraph("Verdict:  ", verdict(run.Result))
 	// A story can be of a permitted anomaly, and most invariants have none.
-	broken := slices.DeleteFunc(slices.Clone(run.Anomalies), func(a model.Anomaly) bool { return a.PermittedBy != "" })
-	label := "Broken:   "
-	for _, line := range firstFew(broken, model.Anomaly.String) {
-		p.paragraph(label, line)
-		label = "          "
-	}
+	p.some("Broken:   ", mapped(brokenPromises(run.Result), model.Anomaly.String), maxListed, "broken promise")
+	p.limits(run.Result)
 	for i := range run.Stories {
 		p.line("")
-		p.story(run, i)
+		p.story(run, i, len(run.Stories[i].Steps))
 	}
 	if closing := closingOf(run); closing != "" {
 		p.line("")
 		p.paragraph("", closing)
 	}
 	if !run.Verdict.Sound() && run.Reproduce != "" {
-		p.line("Reproduce: " + run.Reproduce)
+		p.command("Reproduce: ", run.Reproduce)
 	}
 	return p.writeTo(w)
 }
 
-func (p *page) story(run *model.RunReport, i int) {
+// story adds a story with at most so many of its steps.
+func (p *page) story(run *model.RunReport, i, most int) {
 	s := &run.Stories[i]
 	p.paragraph(fmt.Sprintf("%d. ", i+1), headline(s))
-	for _, step := range s.Steps {
+	for _, step := range mainSteps(s.Steps, most) {
 		p.paragraph(fmt.Sprintf("%10s  ", step.At.Instant()), step.Text)
+	}
+	if rest := len(s.Steps) - most; rest > 0 && most > 0 {
+		p.line(fmt.Sprintf("%12s(%s left out)", "", plural(rest, "step")))
 	}
 	text, command := outcomeOfTrials(run, i)
 	if text != "" {
 		p.paragraph("   ", text)
 	}
 	if command != "" {
-		p.line("     " + command)
+		p.command("     ", command)
 	}
+}
+
+// mainSteps leaves out the latest steps that decided nothing, until at most so many are left.
+func mainSteps(steps []model.Step, most int) []model.Step {
+	steps = slices.Clone(steps)
+	for i := len(steps) - 1; i >= 0 && len(steps) > most; i-- {
+		if steps[i].Decisive == "" {
+			steps = slices.Delete(steps, i, i+1)
+		}
+	}
+	return steps[:min(len(steps), most)]
 }
 
 func headline(s *model.Story) string {
@@ -171,10 +184,9 @@ func priceOf(run *model.RunReport, t model.Trial) string {
 
 // closingOf says what the stories leave out.
 func closingOf(run *model.RunReport) string {
-	untold, tried := run.Counts.Lost+run.Counts.Skipped+run.Counts.Duplicated, false
 	var sentences []string
 	switch stops := whatStops(trafficOfRun(run.Result)); {
-	case untold > 0:
+	case run.Counts.Lost+run.Counts.Skipped+run.Counts.Duplicated > 0:
 	case run.Counts.Unavailable > 0:
 		sentences = append(sentences, fmt.Sprintf("No record is known to be lost, skipped or duplicated, but %s could not be read back%s.",
 			plural(run.Counts.Unavailable, "acknowledged record"), when(stops != "", ", and "+stops)))
@@ -184,13 +196,19 @@ func closingOf(run *model.RunReport) string {
 		harm := join(", and ", stops, when(keysReordered(run.Result) > 0, "keys lost their order"))
 		sentences = append(sentences, "No record was lost, skipped or duplicated"+when(harm != "", ", but "+harm)+".")
 	}
-	sentences = append(sentences, unseenRecords(run.Counts)...)
 	if run.Counts.Deleted > 0 {
 		sentences = append(sentences, fmt.Sprintf("An operator deleted %s on purpose, which is no loss.", plural(run.Counts.Deleted, "acknowledged record")))
 	}
 	if undone := operationsUndone(run.Metrics); undone != "" {
 		sentences = append(sentences, "In this run "+undone+".")
 	}
+	return join(" ", append(sentences, leftOutOfStories(run)...)...)
+}
+
+// leftOutOfStories tells of the records that no story has, and of what one seed cannot show.
+func leftOutOfStories(run *model.RunReport) []string {
+	sentences := unseenRecords(run.Counts)
+	untold, tried := run.Counts.Lost+run.Counts.Skipped+run.Counts.Duplicated, false
 	others := run.Counts.Failed + run.Counts.Unknown + run.Counts.Expired + run.Counts.Reprocessed
 	for _, s := range run.Stories {
 		if tried = tried || len(s.Trials) > 0; run.Causes.Of(s.Fate) != nil {
@@ -208,7 +226,7 @@ func closingOf(run *model.RunReport) string {
 	if tried {
 		sentences = append(sentences, "One seed shows what can happen, not how often. For rates, use kafkasim compare --vary.")
 	}
-	return strings.Join(sentences, " ")
+	return sentences
 }
 
 // causesOf lists a run's causes, such as "lost: 14 not-flushed".

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,7 +14,7 @@ import (
 	"github.com/kafkasim/kafkasim/model"
 )
 
-// width is the most columns that a line may take. Commands are exempt, so that
+// width is the most columns that a line may take. In a full report commands are exempt, so that
 // they can be copied whole.
 const width = 100
 
@@ -67,20 +68,42 @@ func plain(s string) string {
 }
 
 // page builds the text of a report.
-type page struct{ strings.Builder }
+type page struct {
+	strings.Builder
+	longest int  // the most lines of a paragraph in a brief report, and 0 in a full one
+	runOn   bool // sentences share lines
+}
+
+// quantity is a number with its unit, which read badly on two lines.
+var quantity = regexp.MustCompile(`(\d) ((µs|ms|s|B|kB|MB|GB)\b)`)
+
+// wrapped breaks s into lines between its words.
+func wrapped(s string, columns int) []string {
+	const joint = "\u2423" // as wide as a space, and no place for a break
+	lines := text.WrapSoft(quantity.ReplaceAllString(plain(s), "${1}"+joint+"${2}"), columns)
+	return mapped(strings.Split(strings.ReplaceAll(lines, joint, " "), "\n"), func(line string) string { return strings.TrimRight(line, " ") })
+}
 
 // paragraph adds text, wrapped to the page, with each line after the first indented as far as the lead.
 func (p *page) paragraph(lead, s string) {
 	indent := text.StringWidth(lead)
-	wrapped := text.WrapSoft(plain(s), max(width-indent, width/2))
-	for line := range strings.SplitSeq(wrapped, "\n") {
+	room := max(width-indent, width/2)
+	lines := wrapped(s, room)
+	if p.brief() && len(lines) > p.longest {
+		last := p.longest - 1
+		lines = append(lines[:last], clipped(lines[last]+" "+lines[last+1]+ellipsis, room))
+	}
+	for _, line := range lines {
 		p.line(lead + line)
 		lead = strings.Repeat(" ", indent)
 	}
 }
 
 func (p *page) line(s string) {
-	p.WriteString(strings.TrimRight(plain(s), " "))
+	if s = strings.TrimRight(plain(s), " "); p.brief() {
+		s = clipped(s, width)
+	}
+	p.WriteString(s)
 	p.WriteByte('\n')
 }
 

@@ -42,12 +42,7 @@ func (c *cell) caveat() string {
 	return ""
 }
 
-func (c *cell) glance() string {
-	if c.trafficText() == missing {
-		return c.lostText() + when(c.stops(), ", stop")
-	}
-	return c.lostText() + " (" + c.trafficText() + ")" + when(c.stops(), " stop")
-}
+func (c *cell) glance() string { return c.lostText() + when(c.stops(), " (stop)") }
 
 // color avoids red against green.
 func (c *cell) color() text.Colors {
@@ -73,9 +68,8 @@ func (s *Summary) glanceTable(color bool) table {
 	}
 	columns = slices.Concat(columns, []column[*config]{{"", "p50 ack", (*config).latencyText}}, s.refusalColumn())
 	t := tabulate(table{
-		id: "glance", title: "Records lost in the mean incident (and the traffic that they stand for)", axes: s.configAxes,
-		note: join(" ", s.meaningOfNothing(), when(s.anyStops(), meaningOfStop),
-			"The time to an acknowledgement is without faults."),
+		id: "glance", title: "Records lost per incident, as the mean of " + plural(s.runs(), "run"), axes: s.configAxes,
+		note: join(" ", s.meaningOfNothing(), when(s.anyStops(), meaningOfStop), meaningOfLatency),
 	}, s.configs, columns)
 	for i, config := range s.configs {
 		if color {

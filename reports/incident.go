@@ -109,7 +109,7 @@ func (s *Summary) anyRare() bool {
 // incidentTable is the figures that hold for a run of any length.
 func (s *Summary) incidentTable() table {
 	columns := []column[*cell]{
-		{"records", "lost", (*cell).lostText},
+		{"records lost", "per incident", (*cell).lostText},
 		{"95%", "interval", (*cell).lostInterval},
 		{"traffic", "lost", (*cell).trafficText},
 		{"at", "most", func(c *cell) string {
@@ -140,14 +140,22 @@ func (s *Summary) meaningOfNothing() string {
 	}
 	meaning := when(len(shows(cannotLose)) > 0, `"cannot" means that Kafka promises to lose no record with these settings under this fault alone.`)
 	if unseen := shows(noneSeen); len(unseen) > 0 {
-		return join(" ", meaning, `"none seen" in `+plural(s.runs(), "run")+" is a chance of loss "+unseenChance(unseen)+".")
+		return join(" ", meaning, `"none seen" in `+plural(s.runs(), "run")+" is "+unseenChance(unseen)+".")
 	}
 	return meaning
 }
 
 // unseenChance is the bound on the chance of a loss that no run of some rows showed.
 func unseenChance(cells []*cell) string {
-	return Interval{High: slices.Max(mapped(cells, func(c *cell) float64 { return c.LossInterval.High }))}.percents()
+	return chanceUnseen(Interval{High: slices.Max(mapped(cells, func(c *cell) float64 { return c.LossInterval.High }))})
+}
+
+// chanceUnseen words the bound that runs without loss put on its chance. A few runs put none.
+func chanceUnseen(bound Interval) string {
+	if bound.boundless() {
+		return "too few to tell how likely a loss is"
+	}
+	return "a chance of loss " + bound.percents()
 }
 
 // boundsAssume names what the rows' bounds rest on, or returns "" if none has any.

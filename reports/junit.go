@@ -37,8 +37,8 @@ func WriteTestsJUnit(w io.Writer, tests []model.TestReport) error {
 	for i := range tests {
 		var p page
 		test := &tests[i]
-		p.test(test)
-		c := junitCase{Class: suite.Name, Name: plain(join("/", test.Scenario, test.Variant))}
+		p.test(test, len(test.Failures))
+		c := junitCase{Class: suite.Name, Name: plain(testName(*test))}
 		switch {
 		case !test.Passed():
 			c.Failure = &junitFailure{plain(strings.Join(test.Failures[0].Problems, "; ")), p.String()}

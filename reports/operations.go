@@ -37,11 +37,7 @@ func operationsOf(run *model.RunReport) []string {
 
 // operationsUndone counts the operations that were refused and those that did not finish, if there are any.
 func operationsUndone(m model.Metrics) string {
-	were := " were"
-	if m.RefusedOperations == 1 {
-		were = " was"
-	}
-	return join(" and ", when(m.RefusedOperations > 0, plural(m.RefusedOperations, "operation")+were+" refused"),
+	return join(" and ", when(m.RefusedOperations > 0, plural(m.RefusedOperations, "operation")+" "+were(m.RefusedOperations)+" refused"),
 		when(m.UnfinishedOperations > 0, plural(m.UnfinishedOperations, "operation")+" did not finish"))
 }
 

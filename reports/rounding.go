@@ -22,6 +22,9 @@ func significant(x float64, digits int, round func(float64) float64) string {
 	return when(x < 0, "-") + count(int64(math.Abs(kept)*math.Pow10(-decimals)))
 }
 
+// times writes a factor.
+func times(x float64) string { return significant(x, 2, math.Round) + "x" }
+
 // amount writes a measured value.
 func amount(x float64) string { return significant(x, 3, math.Round) }
 
@@ -48,8 +51,17 @@ func (i Interval) span(unit float64, suffix string) string {
 	return low + "-" + high + suffix
 }
 
-func (i Interval) amounts() string  { return i.span(1, "") }
-func (i Interval) percents() string { return i.span(100, "%") }
+func (i Interval) amounts() string { return i.span(1, "") }
+
+func (i Interval) percents() string {
+	if i.boundless() {
+		return "0-100%"
+	}
+	return i.span(100, "%")
+}
+
+// boundless reports whether the interval of a share, once rounded, rules nothing out.
+func (i Interval) boundless() bool { return i.Low == 0 && i.High > 0.99 }
 
 // change writes a difference and its interval.
 func (e estimate) change(unit float64) string {

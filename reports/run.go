@@ -10,9 +10,16 @@ import (
 	"github.com/kafkasim/kafkasim/model"
 )
 
-// WriteRun writes what happened in one run.
+// WriteRun writes all that happened in one run, with the conclusion first.
 func WriteRun(w io.Writer, run *model.RunReport) error {
 	var p page
+	p.sentences(runConclusion(run)...)
+	p.line("")
+	p.run(run)
+	return p.writeTo(w)
+}
+
+func (p *page) run(run *model.RunReport) {
 	p.conditions(run.Conditions)
 	for _, fault := range run.Faults {
 		p.paragraph("          ", appliedFault(fault, run.Conditions))
@@ -38,14 +45,18 @@ func WriteRun(w io.Writer, run *model.RunReport) error {
 	}
 	p.line("")
 	p.paragraph("Verdict:  ", verdict(run.Result))
-	if len(run.Unchecked) > 0 {
-		p.paragraph("Limits:   ", strings.Join(run.Unchecked, " "))
-	}
+	p.limits(run.Result)
 	p.replayed(run.Replayed)
 	if !run.Verdict.Sound() {
-		p.line("Reproduce: " + run.Reproduce)
+		p.command("Reproduce: ", run.Reproduce)
 	}
-	return p.writeTo(w)
+}
+
+// limits says what the verdict does not rest on.
+func (p *page) limits(r model.Result) {
+	if len(r.Unchecked) > 0 {
+		p.paragraph("Limits:   ", strings.Join(r.Unchecked, " "))
+	}
 }
 
 func recordsOf(r model.Result) string {
@@ -87,10 +98,7 @@ func appliedFault(f model.AppliedFault, c model.Conditions) string {
 // failuresOf says why sends were not acknowledged, with a line for each of the commonest causes.
 func failuresOf(r model.Result) []string {
 	const most = 6
-	lines := mapped(r.Failures[:min(len(r.Failures), most)], func(f model.FailedSends) string {
-		return fmt.Sprintf("%s of %s from the producer %s %s: %s (%s)", count(f.Count), plural(f.Offered, "record"),
-			f.Producer, when(f.Outcome == model.Unknown, "may have ")+"failed", f.Cause, f.Cause.Description())
-	})
+	lines := mapped(r.Failures[:min(len(r.Failures), most)], failedSends)
 	var rest int64
 	for _, f := range r.Failures[len(lines):] {
 		rest += f.Count
@@ -101,13 +109,22 @@ func failuresOf(r model.Result) []string {
 	return lines
 }
 
+func failedSends(f model.FailedSends) string {
+	return fmt.Sprintf("%s of %s from the producer %s %s: %s (%s)", count(f.Count), plural(f.Offered, "record"),
+		f.Producer, when(f.Outcome == model.Unknown, "may have ")+"failed", f.Cause, f.Cause.Description())
+}
+
 // withoutWrites is the worst partition's time without writes, refusals included. Older results have only the waits.
 func withoutWrites(m model.Metrics) model.Micros { return max(m.WithoutWrites, m.WithoutAcks) }
 
-func (p *page) metrics(m model.Metrics) {
+func (p *page) latency(m model.Metrics) {
 	p.paragraph("Latency:  ", join("; ",
 		fmt.Sprintf("ack p50 %s, p99 %s", duration(m.AckP50), duration(m.AckP99)),
 		when(m.EndToEndP99 > 0, fmt.Sprintf("end to end p50 %s, p99 %s", duration(m.EndToEndP50), duration(m.EndToEndP99)))))
+}
+
+func (p *page) metrics(m model.Metrics) {
+	p.latency(m)
 	p.paragraph("I/O:      ", fmt.Sprintf("%s, %s to disk, %s over the network",
 		plural(m.Fsyncs, "fsync"), size(m.DiskBytes), size(m.NetworkBytes)))
 	p.paragraph("Replicas: ", fmt.Sprintf("%s (%s unclean), %s, %s, %s",
@@ -155,10 +172,27 @@ func nonzeroFates(r model.Result) string {
 	var fates []string
 	for _, name := range recordFates() {
 		if n := figureOf(r, name); n > 0 {
-			fates = append(fates, count(n)+" "+name+when(name == deletedFate, " on purpose")+when(name == unflushedFate, " (among the failed and unknown)"))
+			fates = append(fates, count(n)+" "+fateInWords(name, n))
 		}
 	}
 	return strings.Join(fates, ", ")
+}
+
+// fateInWords is what follows a count. It says more than the count's name where that would not explain itself.
+func fateInWords(name string, n int64) string {
+	switch name {
+	case deletedFate:
+		return "deleted on purpose"
+	case unflushedFate:
+		return "unflushed (among the failed and unknown)"
+	case "diverged":
+		return "offset" + when(n > 1, "s") + " diverged"
+	case "read_then_lost":
+		return "read and then lost"
+	case "dead_lettered":
+		return "dead-lettered"
+	}
+	return name
 }
 
 func figureOf(r model.Result, name string) int64 {

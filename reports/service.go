@@ -81,16 +81,21 @@ func trafficSummary(row *model.Row) string {
 
 // trafficLines says what became of a run's writes and of its reads, under a label each.
 func trafficLines(run *model.RunReport) [][2]string {
-	lasting := slices.ContainsFunc(run.Faults, func(f model.AppliedFault) bool { return f.Ended == model.Never && len(f.Struck) > 0 })
 	return mapped(trafficOfRun(run.Result), func(t traffic) [2]string {
 		text := t.word()
-		if t.service == model.ServiceStops && lasting && !resumed(run.History, t.name) {
-			text += fmt.Sprintf("; worst partition without %s at least %s, since a fault never ends", t.name, t.time())
-		} else if t.time() != missing {
-			text += fmt.Sprintf("; worst partition without %s %s", t.name, t.time())
+		if neverResumes(run, t) {
+			text += fmt.Sprintf("; the worst partition went at least %s without %s, since a fault never ends", t.time(), t.name)
+		} else if t.time() != missing && t.without > 0 {
+			text += fmt.Sprintf("; the worst partition went %s without %s", t.time(), t.name)
 		}
 		return [2]string{capitalized(t.name), text}
 	})
+}
+
+// neverResumes reports whether traffic stopped under a fault that never ends, so that its time is only that until the run's end.
+func neverResumes(run *model.RunReport, t traffic) bool {
+	lasting := slices.ContainsFunc(run.Faults, func(f model.AppliedFault) bool { return f.Ended == model.Never && len(f.Struck) > 0 })
+	return t.service == model.ServiceStops && lasting && !resumed(run.History, t.name)
 }
 
 // resumed reports whether a history shows that every partition took writes, or served reads, at the end. An operator can bring that about while a fault lasts.

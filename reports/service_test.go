@@ -59,10 +59,10 @@ func TestEveryFormatSaysThatWritesStop(t *testing.T) {
 }
 
 func TestAConfigurationThatStopsIsNotPreferredInSilence(t *testing.T) {
-	assert.Contains(t, summary(t, stopping(func(*model.Result) {})).best(), "among them acks=all;", "although acks=1 is faster")
+	assert.Contains(t, summary(t, stopping(func(*model.Result) {})).conclusion(), "among them acks=all;", "although acks=1 is faster")
 
 	everywhere := stopping(func(r *model.Result) { r.Reads = model.ServiceStops })
-	assert.Contains(t, summary(t, everywhere).best(), "; its reads stop (under leader-kill and power-outage).")
+	assert.Contains(t, summary(t, everywhere).conclusion(), "; its reads stop (under leader-kill and power-outage).")
 }
 
 func TestAnOlderResultDoesNotReadAsContinue(t *testing.T) {

@@ -11,24 +11,44 @@ import (
 // WriteShrink writes how much smaller a scenario became, and the faults that are left.
 func WriteShrink(w io.Writer, r *model.ShrinkReport) error {
 	var p page
+	p.shrink(r, len(r.Scenario.Faults))
+	return p.writeTo(w)
+}
+
+// WriteShrinkBrief is like [WriteShrink], in at most 40 lines of 100 columns.
+func WriteShrinkBrief(w io.Writer, r *model.ShrinkReport) error {
+	faults := atMost(r.Scenario.Faults)
+	return fit(w, func(p *page) {
+		if p.shrink(r, faults); faults < len(r.Scenario.Faults) {
+			p.leftOut("every fault")
+		}
+	}, cut{&faults, 1})
+}
+
+func (p *page) shrink(r *model.ShrinkReport, faults int) {
+	conclusion := []string{fmt.Sprintf("The smallest scenario found has %s in %s.", plural(r.After.Faults, "fault"), r.After.Duration.Duration())}
+	if r.Run != nil {
+		conclusion = append(conclusion, runConclusion(r.Run)...)
+	} else {
+		conclusion = append(conclusion, "INCONCLUSIVE: its run still breaks off.")
+	}
+	p.sentences(conclusion...)
+	p.line("")
 	p.paragraph("Finding:  ", r.Finding.String())
 	p.paragraph("Before:   ", extent(r.Before))
 	p.paragraph("After:    ", extent(r.After))
-	for _, fault := range r.Scenario.Faults {
-		p.line("          " + fault.String())
-	}
+	p.some("          ", mapped(r.Scenario.Faults, model.Fault.String), faults, "fault")
 	search := plural(r.Runs, "run")
 	switch {
 	case !r.Minimal:
-		search += ", which is the limit; with more, faults may yet go"
+		search += ", which is the limit; a higher --max-runs may remove more faults"
 	case r.After.Faults > 0:
 		search += "; no single fault can be removed"
 	}
 	p.paragraph("Search:   ", search)
 	if r.Run != nil {
-		p.line("Reproduce: " + r.Run.Reproduce)
+		p.command("Reproduce: ", r.Run.Reproduce)
 	}
-	return p.writeTo(w)
 }
 
 func extent(e model.Extent) string {

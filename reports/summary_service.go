@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kafkasim/kafkasim/model"
 )
 
-const meaningOfStop = `"stop" means that in some run a partition did not serve again until a fault had ended, if it ever did.`
+const (
+	meaningOfStop    = `"stop" means that in some run, writes or reads did not resume while the fault lasted.`
+	meaningOfLatency = `"p50 ack" is without faults.`
+)
 
 func trafficOfCells(cells []*cell) []traffic {
 	return trafficOf(mapped(cells, func(c *cell) *model.Row { return c.Row })...)
@@ -54,9 +58,10 @@ func stopNote(cells []*cell) string {
 
 // stoppages says what stops with a configuration and under which faults, if anything does.
 func (s *Summary) stoppages(c *config) string {
-	return describeTraffic(trafficOfCells(c.cells), func(t traffic) string {
+	stops := describeTraffic(trafficOfCells(c.cells), func(t traffic) string {
 		return when(t.service == model.ServiceStops, "stop"+s.stopsUnder(t, c.cells))
 	})
+	return strings.Replace(stops, ", reads", "; reads", 1) // since lists of faults have commas too
 }
 
 // stopsUnder names the faults under which the writes or the reads of some cells stop, where there are several to tell apart.
@@ -66,7 +71,18 @@ func (s *Summary) stopsUnder(t traffic, cells []*cell) string {
 			return other.name == t.name && other.service == model.ServiceStops
 		})
 	})
-	return when(len(s.faults) > 1, " (under "+listed(faults)+")")
+	return when(len(s.faults) > 1, " under "+s.namedFaults(faults, "each"))
+}
+
+// namedFaults names a few faults, and counts many. All is "each" or "any".
+func (s *Summary) namedFaults(faults []string, all string) string {
+	switch {
+	case len(faults) <= 2:
+		return listed(faults)
+	case len(faults) == len(s.faults):
+		return all + " of the " + plural(len(faults), "fault")
+	}
+	return firstNames(faults, 2)
 }
 
 // service is the conclusion's clause on writes and reads.
@@ -74,7 +90,7 @@ func (s *Summary) service() string {
 	return when(len(s.cells) > 1, "over all rows, ") + describeTraffic(trafficOfCells(s.cells), func(t traffic) string {
 		switch t.service {
 		case model.ServiceStops:
-			return "stop" + t.stopsIn() + s.stopsUnder(t, s.cells)
+			return "stop" + t.stopsIn()
 		case model.ServicePauses:
 			return "pause at worst"
 		case model.ServiceContinues:
@@ -97,7 +113,7 @@ func (s *Summary) failureTable() table {
 		causes := counts.Sorted()
 		return orMissing(len(causes) > 0, func() string { return fmt.Sprintf("%s %s", count(counts[causes[0]]), causes[0]) })
 	}
-	return tabulate(table{id: "failures", title: "Sends that were not acknowledged, with the commonest cause", axes: s.c.Axes}, rows, []column[*cell]{
+	return tabulate(table{id: "failures", title: "Sends that were not acknowledged, summed over the runs, with the commonest cause", axes: s.c.Axes}, rows, []column[*cell]{
 		{"", "failed", func(c *cell) string { return count(c.Counts.Failed) }},
 		{"", "of which", func(c *cell) string { return main(c.FailedCauses) }},
 		{"", "unknown", func(c *cell) string { return count(c.Counts.Unknown) }},

@@ -23,7 +23,7 @@ func (s *Summary) lossTable() table {
 		{"95%", "interval", func(c *cell) string {
 			return cmp.Or(when(c.caveat() == unreadable || c.caveat() == existingLost, c.caveat()), c.LossInterval.percents())
 		}},
-		{"records", "lost", func(c *cell) string { return count(c.Counts.Lost) }},
+		{"lost in", "all runs", func(c *cell) string { return count(c.Counts.Lost) }},
 		{"", "duplicated", func(c *cell) string { return count(c.Counts.Duplicated) }},
 		{"", "failed", func(c *cell) string { return count(c.Counts.Failed) }},
 		{"without", "writes", func(c *cell) string { return duration(withoutWrites(c.means())) }},
@@ -42,7 +42,7 @@ func (s *Summary) otherCounts() table {
 	note := when(slices.Contains(names, deletedFate), "Deleted records are those that an operator deleted on purpose. They are not among the lost.")
 	note = join(" ", note, when(slices.Contains(names, unflushedFate),
 		"Unflushed records were still in a producer when its application exited, and no error told of them. They are among the failed and unknown."))
-	return tabulate(table{id: "other-counts", title: "Other counts, in the rows that have any", axes: s.c.Axes, note: note}, rows,
+	return tabulate(table{id: "other-counts", title: "Other counts, summed over the runs of each row that has any", axes: s.c.Axes, note: note}, rows,
 		mapped(names, func(name string) column[*cell] {
 			return column[*cell]{"", name, func(c *cell) string { return count(c.count(name)) }}
 		}))

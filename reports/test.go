@@ -7,29 +7,28 @@ import (
 	"github.com/kafkasim/kafkasim/model"
 )
 
-// WriteTests writes a line that sums up each test. The failed ones come last, and
+// mostProblems is how many of one run's problems a brief report lists.
+const mostProblems = 3
+
+// WriteTests writes how many tests passed, and a line that sums up each. The failed ones come last, and
 // each failure ends with the command that reproduces it.
 func WriteTests(w io.Writer, tests []model.TestReport) error {
 	var p page
-	finished := len(filtered(tests, func(t model.TestReport) bool { return !t.Partial }))
-	if finished < len(tests) {
-		p.line(fmt.Sprintf("PARTIAL: stopped after %s of %s.", count(finished), plural(len(tests), "test")))
-	}
+	p.sentences(testsConclusion(tests)...)
+	p.line("")
 	for _, passed := range []bool{true, false} {
 		for i := range tests {
-			if tests[i].Passed() == passed && (tests[i].Runs > 0 || !tests[i].Partial) {
-				p.test(&tests[i])
+			if tests[i].Passed() == passed && began(&tests[i]) {
+				p.test(&tests[i], len(tests[i].Failures))
 			}
 		}
 	}
 	return p.writeTo(w)
 }
 
-func (p *page) test(test *model.TestReport) {
-	name, mark := test.Scenario, "ok    "
-	if test.Variant != "" {
-		name += "/" + test.Variant
-	}
+// test adds the line of a test, and at most so many of its failures.
+func (p *page) test(test *model.TestReport, failures int) {
+	name, mark := testName(*test), "ok    "
 	if !test.Passed() {
 		mark = "FAIL  "
 	} else if test.Partial {
@@ -37,7 +36,7 @@ func (p *page) test(test *model.TestReport) {
 	}
 	summary := fmt.Sprintf("%s: %s, %s with loss", name, plural(test.Runs, "run"), count(test.RunsWithLoss))
 	if fates := nonzeroFates(model.Result{Counts: test.Counts}); fates != "" {
-		summary += "; " + fates
+		summary += "; " + fates + when(test.Runs > 1, " in total")
 	}
 	if lost := test.MetricSums.ExistingBytesLost; lost > 0 {
 		summary += "; " + size(lost) + " of existing data LOST"
@@ -57,14 +56,18 @@ func (p *page) test(test *model.TestReport) {
 	if len(test.Unjudged) > 0 {
 		p.paragraph("      not judged: ", `"some" for `+listed(test.Unjudged)+", since not all of the scenario's own seeds ran")
 	}
-	for _, failure := range test.Failures {
+	for _, failure := range test.Failures[:min(failures, len(test.Failures))] {
 		lead := "      "
 		if failure.Seed != nil {
 			lead += fmt.Sprintf("seed %d: ", *failure.Seed)
 		}
-		for _, problem := range failure.Problems {
+		problems := failure.Problems
+		if p.brief() && len(problems) > mostProblems {
+			problems = append(problems[:mostProblems:mostProblems], "and "+plural(len(problems)-mostProblems, "more problem"))
+		}
+		for _, problem := range problems {
 			p.paragraph(lead, problem)
 		}
-		p.line("      reproduce: " + failure.Reproduce)
+		p.command("      reproduce: ", failure.Reproduce)
 	}
 }

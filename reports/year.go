@@ -96,12 +96,31 @@ func (s *Summary) incidentsInYear() string {
 	}))
 }
 
-func (s *Summary) yearTable() table {
-	ifLossy := func(write func(*year) string) func(*config) string {
-		return func(c *config) string {
-			return orMissing(s.caveatOf(c) == "" && !c.cannotLose, func() string { return write(c.year) })
-		}
+// ifLossy is a column's figure for the configurations that may lose records, and whose loss can be taken at its word.
+func (s *Summary) ifLossy(write func(*year) string) func(*config) string {
+	return func(c *config) string {
+		return orMissing(s.caveatOf(c) == "" && !c.cannotLose, func() string { return write(c.year) })
 	}
+}
+
+// briefYearTable has only the interval of the records, which is the widest.
+func (s *Summary) briefYearTable() table {
+	shows := func(word string) bool { return slices.Contains(mapped(s.configs, s.lossText), word) }
+	return tabulate(table{
+		id: "year", title: "In a year with " + s.incidentsInYear() + ", and no other fault", axes: s.configAxes,
+		note: join(" ", when(shows(cannotLose), `"cannot" means that Kafka promises to lose no record under any one of these faults.`),
+			when(shows(noneSeen), `"none seen" only bounds the loss, by its interval.`), "The times are those of each incident's worst partition.") + stopNote(slices.Concat(mapped(s.configs, s.counted)...)),
+	}, s.configs, slices.Concat([]column[*config]{
+		{"records", "lost", s.lossText},
+		{"95%", "interval", s.ifLossy(func(y *year) string { return y.Lost.amounts() })},
+		{"chance of", "any loss", s.ifLossy((*year).chance)},
+		{"without", "writes", func(c *config) string { return meanDowntime(c.year.WithoutWrites) }},
+		{"without", "reads", func(c *config) string { return meanDowntime(c.year.WithoutReads) }},
+	}, s.refusalColumn(), stopColumn(s.configs, s.counted)))
+}
+
+func (s *Summary) yearTable() table {
+	ifLossy := s.ifLossy
 	rows := filtered(s.configs, func(c *config) bool { return c.year != nil })
 	columns := []column[*config]{
 		{"records", "lost", s.lossText},
@@ -132,6 +151,10 @@ func (s *Summary) lossText(c *config) string {
 
 func downtime(t *estimate) string {
 	return orMissing(t != nil, func() string { return amount(t.Value) + " s (" + t.amounts() + ")" })
+}
+
+func meanDowntime(t *estimate) string {
+	return orMissing(t != nil, func() string { return amount(t.Value) + " s" })
 }
 
 // chance never reads 0% or 100%: runs cannot show the one, and a year may pass without any incident.

@@ -23,7 +23,8 @@ type checkFlags struct {
 	imports           *scenarios.ImportOptions
 	sweep             *scenarios.SweepOptions
 	replay, upgradeTo once
-	asJSON, trace     *bool
+	form              *form
+	trace             *bool
 	html, save        *output
 }
 
@@ -39,7 +40,7 @@ func checkCommand() *cobra.Command {
   kafkasim check kafka.yaml topics.yaml --survive leader-kill,rack-outage --stay-up rack-outage
   kafkasim check kafka.yaml topics.yaml --only rolling-upgrade --upgrade-to 4.3`,
 	}
-	f := &checkFlags{imports: importFlags(cmd), asJSON: jsonFlag(cmd)}
+	f := &checkFlags{imports: importFlags(cmd), form: formFlags(cmd)}
 	f.sweep = sweepFlags(cmd, "start from seed `N`, or replay it (default 1)", "run `N` seeds of each incident (default: up to 100, by the deployment's size)")
 	listFlag(cmd, &f.opts.Survive, "survive", "exit with 1 if any of these `INCIDENTS` loses or skips records")
 	listFlag(cmd, &f.opts.StayUp, "stay-up", "exit with 1 if writes, reads, groups or transactions stop in any of these `INCIDENTS`")
@@ -111,7 +112,7 @@ func (f *checkFlags) check(cmd *cobra.Command, files []string) error {
 		return stopped
 	}
 	if err := errors.Join(
-		write(cmd, *f.asJSON, checkup, reports.WriteCheckup, reports.WriteCheckupJSON),
+		write(cmd, f.form, checkup, reports.WriteCheckupBrief, reports.WriteCheckup, reports.WriteCheckupJSON),
 		f.html.write(func(w io.Writer) error { return reports.WriteCheckupHTML(w, checkup) }),
 	); err != nil {
 		return err
@@ -128,7 +129,7 @@ func (f *checkFlags) runIncident(cmd *cobra.Command, files []string) error {
 	if f.sweep.Seed != nil {
 		seed = *f.sweep.Seed
 	}
-	if *f.asJSON {
+	if f.form.json {
 		story.Reset(cmd.ErrOrStderr())
 	}
 	if *f.trace {
@@ -139,7 +140,7 @@ func (f *checkFlags) runIncident(cmd *cobra.Command, files []string) error {
 		return err
 	}
 	if err := errors.Join(
-		write(cmd, *f.asJSON, run, reports.WriteRun, reports.WriteRunJSON),
+		write(cmd, f.form, run, reports.WriteRunBrief, reports.WriteRun, reports.WriteRunJSON),
 		f.save.write(scenarioText(replay)),
 	); err != nil {
 		return err

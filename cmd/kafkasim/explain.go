@@ -27,7 +27,7 @@ a group got that never recovered.`,
 	seedFlag(cmd, &seed, "explain seed `N` (default: the scenario's)")
 	cmd.Flags().BoolVar(&opts.SkipTrials, "no-trials", false, "run only once, and look for no setting that prevents it")
 	page := runPageFlag(cmd)
-	load, asJSON := loadFlags(cmd), jsonFlag(cmd)
+	load, form := loadFlags(cmd), formFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		dieOfSignals() // there is no partial result to wait for
@@ -48,7 +48,7 @@ a group got that never recovered.`,
 		if err := page.write(runPage(run)); err != nil {
 			return err
 		}
-		if err := write(cmd, *asJSON, run, reports.WriteExplanation, reports.WriteRunJSON); err != nil {
+		if err := write(cmd, form, run, reports.WriteExplanationBrief, reports.WriteExplanation, reports.WriteRunJSON); err != nil {
 			return err
 		}
 		if !run.Verdict.Sound() {

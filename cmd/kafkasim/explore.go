@@ -36,7 +36,7 @@ It stops at its first find, shrinks it, and exits with 1.`,
 	flags.BoolVar(&opts.NoShrink, "no-shrink", false, "report finds as they were drawn")
 	found := &output{flag: "--output"}
 	flags.VarP(&found.name, "output", "o", "write the first find's scenario to `FILE`")
-	load, asJSON := loadFlags(cmd), jsonFlag(cmd)
+	load, form := loadFlags(cmd), formFlags(cmd)
 	sweep := sweepFlags(cmd, "start from seed `N` (default: the scenario's, or 1)",
 		fmt.Sprintf("try `N` seeds (default %d, or with --for as many as fit)", scenarios.DefaultExploreSeeds))
 	shardFlag(cmd, &sweep.Shard)
@@ -77,13 +77,13 @@ It stops at its first find, shrinks it, and exits with 1.`,
 				return err
 			})
 		}
-		return cmp.Or(unwritten, reportExploration(cmd, *asJSON, exploration), stopped)
+		return cmp.Or(unwritten, reportExploration(cmd, form, exploration), stopped)
 	}
 	return cmd
 }
 
-func reportExploration(cmd *cobra.Command, asJSON bool, e *model.Exploration) error {
-	err := write(cmd, asJSON, e, reports.WriteExploration, reports.WriteExplorationJSON)
+func reportExploration(cmd *cobra.Command, form *form, e *model.Exploration) error {
+	err := write(cmd, form, e, reports.WriteExplorationBrief, reports.WriteExploration, reports.WriteExplorationJSON)
 	if err == nil && e.Found > 0 {
 		return errFailed
 	}

@@ -35,8 +35,19 @@ func sweepFlags(cmd *cobra.Command, seedUsage, seedsUsage string) *scenarios.Swe
 	return opts
 }
 
-func jsonFlag(cmd *cobra.Command) *bool {
-	return cmd.Flags().Bool("json", false, "print JSON")
+// form is how to print a report. By default it is brief text.
+type form struct{ json, detail bool }
+
+func formFlags(cmd *cobra.Command) *form {
+	f := jsonFlag(cmd)
+	cmd.Flags().BoolVar(&f.detail, "detail", false, "print the whole report, and not its summary of at most 40 lines")
+	return f
+}
+
+func jsonFlag(cmd *cobra.Command) *form {
+	f := &form{}
+	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON, with every field")
+	return f
 }
 
 func seedFlag(cmd *cobra.Command, seed **model.Seed, usage string) {

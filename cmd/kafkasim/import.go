@@ -25,7 +25,7 @@ func importCommand() *cobra.Command {
   kafkasim import server.properties --set kafka=3.9 --set brokers=5
   kafkasim import --bootstrap-server kafka-1:9093 --command-config admin.properties`,
 	}
-	opts, asJSON := importFlags(cmd), jsonFlag(cmd)
+	opts, form := importFlags(cmd), jsonFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		dieOfSignals() // a file may be a pipe that never ends
@@ -36,7 +36,7 @@ func importCommand() *cobra.Command {
 		for _, warning := range deployment.Warnings {
 			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
 		}
-		return write(cmd, *asJSON, deployment, reports.WriteDeployment, reports.WriteDeploymentJSON)
+		return write(cmd, form, deployment, reports.WriteDeployment, reports.WriteDeployment, reports.WriteDeploymentJSON)
 	}
 	return cmd
 }

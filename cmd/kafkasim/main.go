@@ -92,10 +92,13 @@ func arguments(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// write prints a report on standard output, as text or as JSON.
-func write[R any](cmd *cobra.Command, asJSON bool, report R, text, json func(io.Writer, R) error) error {
-	if asJSON {
+// write prints a report on standard output, in the form that the flags ask for.
+func write[R any](cmd *cobra.Command, f *form, report R, brief, full, json func(io.Writer, R) error) error {
+	switch {
+	case f.json:
 		return json(cmd.OutOrStdout(), report)
+	case f.detail:
+		return full(cmd.OutOrStdout(), report)
 	}
-	return text(cmd.OutOrStdout(), report)
+	return brief(cmd.OutOrStdout(), report)
 }

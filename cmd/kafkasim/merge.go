@@ -40,7 +40,7 @@ that are missing, repeated, cut short, or of another scenario or engine version.
 			return err
 		}
 		if merged.Exploration != nil {
-			return mergedExploration(cmd, *summary.json, merged.Exploration)
+			return mergedExploration(cmd, summary.form, merged.Exploration)
 		}
 		if summary.perYear != nil {
 			merged.Comparison.PerYear = summary.perYear
@@ -56,14 +56,14 @@ that are missing, repeated, cut short, or of another scenario or engine version.
 	return cmd
 }
 
-func mergedExploration(cmd *cobra.Command, asJSON bool, e *model.Exploration) (err error) {
+func mergedExploration(cmd *cobra.Command, form *form, e *model.Exploration) (err error) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if flag.Name != "json" {
+		if flag.Name != "json" && flag.Name != "detail" {
 			err = fmt.Errorf("--%s is for shards of compare, and these are of explore", flag.Name)
 		}
 	})
 	if err != nil {
 		return err
 	}
-	return reportExploration(cmd, asJSON, e)
+	return reportExploration(cmd, form, e)
 }

@@ -26,7 +26,7 @@ func runCommand() *cobra.Command {
 	messages := cmd.Flags().Bool("trace-messages", false, "like --trace, with every message too")
 	files := runFileFlags(cmd)
 	page := runPageFlag(cmd)
-	load, asJSON := loadFlags(cmd), jsonFlag(cmd)
+	load, form := loadFlags(cmd), formFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		dieOfSignals() // one run has no partial result to wait for
@@ -41,7 +41,7 @@ func runCommand() *cobra.Command {
 			seed = new(scenario.Seed())
 		}
 		story := bufio.NewWriter(cmd.OutOrStdout())
-		if *asJSON {
+		if form.json {
 			story.Reset(cmd.ErrOrStderr())
 		}
 		opts := scenarios.RunOptions{TraceMessages: *messages, Explain: page.wanted()}
@@ -55,7 +55,7 @@ func runCommand() *cobra.Command {
 		if err := page.write(runPage(run)); err != nil {
 			return err
 		}
-		if err := write(cmd, *asJSON, run, reports.WriteRun, reports.WriteRunJSON); err != nil {
+		if err := write(cmd, form, run, reports.WriteRunBrief, reports.WriteRun, reports.WriteRunJSON); err != nil {
 			return err
 		}
 		if !run.Verdict.Sound() {

@@ -38,7 +38,7 @@ can strike faults, heal, get a report and reset the cluster over HTTP; see docs/
 	flags.Var((*once)(&opts.Advertise), "advertise", "tell clients that broker 1 is at `HOST[:PORT]`, and the others on the next ports; or list one for each broker")
 	flags.Var((*once)(&opts.Control), "control", "answer HTTP at `HOST:PORT`, which is loopback without HOST")
 	failOnLoss := flags.Bool("fail-on-loss", false, "exit with 3 if an acknowledged record was lost or cannot be read, also before a reset")
-	security, load, asJSON := securityFlags(cmd), loadFlags(cmd), jsonFlag(cmd)
+	security, load, form := securityFlags(cmd), loadFlags(cmd), formFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		scenario, err := loadServed(args, *load)
@@ -52,7 +52,7 @@ can strike faults, heal, get a report and reset the cluster over HTTP; see docs/
 			seed = new(scenario.Seed())
 		}
 		story := cmd.OutOrStdout()
-		if *asJSON {
+		if form.json {
 			story = cmd.ErrOrStderr()
 		}
 		opts.Ready = func(brokers []string) {
@@ -75,8 +75,8 @@ can strike faults, heal, get a report and reset the cluster over HTTP; see docs/
 		if nothingWritten(run) {
 			fmt.Fprintln(story, "Nothing was written, so there are no records to judge.")
 		}
-		if *asJSON || !nothingWritten(run) {
-			if err := write(cmd, *asJSON, run, reports.WriteServed, reports.WriteRunJSON); err != nil {
+		if form.json || !nothingWritten(run) {
+			if err := write(cmd, form, run, reports.WriteServedBrief, reports.WriteServed, reports.WriteRunJSON); err != nil {
 				return err
 			}
 		}

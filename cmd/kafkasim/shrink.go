@@ -32,7 +32,7 @@ and replicas; a violation loses those that it does not need. The result is a rep
 	cmd.Flags().BoolVar(&opts.KeepSettings, "keep-settings", false, "keep every broker, and the settings of a violation too")
 	countFlag(cmd, &opts.MaxRuns, "max-runs", scenarios.MaxSeeds, fmt.Sprintf("spend at most `N` runs (default %d)", scenarios.DefaultShrinkRuns))
 	countFlag(cmd, &opts.Workers, "workers", scenarios.MaxWorkers, "do `N` runs at once (default: one for each processor)")
-	load, asJSON := loadFlags(cmd), jsonFlag(cmd)
+	load, form := loadFlags(cmd), formFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		file.name = cmp.Or(file.name, "-")
@@ -55,7 +55,7 @@ and replicas; a violation loses those that it does not need. The result is a rep
 		if err := file.write(scenarioText(shrunk.Scenario)); err != nil {
 			return err
 		}
-		if err := write(cmd, *asJSON, shrunk, reports.WriteShrink, reports.WriteShrinkJSON); err != nil {
+		if err := write(cmd, form, shrunk, reports.WriteShrinkBrief, reports.WriteShrink, reports.WriteShrinkJSON); err != nil {
 			return err
 		}
 		if !shrunk.Finding.Verdict.Sound() {

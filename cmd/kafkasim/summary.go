@@ -17,17 +17,17 @@ import (
 
 // summaryFlags says how to report a comparison, whether it was run here or merged.
 type summaryFlags struct {
-	json, csv, markdown, detail *bool
-	html, svg                   *output
-	perYear                     map[model.ProfileName]float64
+	*form
+	csv, markdown *bool
+	html, svg     *output
+	perYear       map[model.ProfileName]float64
 }
 
 func newSummaryFlags(cmd *cobra.Command) *summaryFlags {
 	f := &summaryFlags{
-		json:     jsonFlag(cmd),
+		form:     formFlags(cmd),
 		csv:      cmd.Flags().Bool("csv", false, "print CSV"),
 		markdown: cmd.Flags().Bool("markdown", false, "print Markdown"),
-		detail:   cmd.Flags().Bool("detail", false, "print every table, however many rows there are"),
 		html:     outputFlag(cmd, "html", "write the report as one web page to `FILE`"),
 		svg:      outputFlag(cmd, "svg", "write the heat map as a picture to `FILE`"),
 	}
@@ -66,14 +66,16 @@ func (f *summaryFlags) report(cmd *cobra.Command, c *model.Comparison) error {
 		return err
 	}
 	switch out := cmd.OutOrStdout(); {
-	case *f.json:
+	case f.json:
 		err = s.WriteJSON(out)
 	case *f.csv:
 		err = s.WriteCSV(out)
 	case *f.markdown:
 		err = s.WriteMarkdown(out)
+	case f.detail:
+		err = s.WriteText(out, reports.TextOptions{Detail: true, Color: takesColor(out)})
 	default:
-		err = s.WriteText(out, reports.TextOptions{Detail: *f.detail, Color: takesColor(out)})
+		err = s.WriteBrief(out, reports.TextOptions{Color: takesColor(out)})
 	}
 	if c.Rows[0].Runs == 0 { // nothing that is worth an earlier report's place
 		return err

@@ -22,7 +22,7 @@ func testCommand() *cobra.Command {
 		Example: `  kafkasim test
   kafkasim test mine.yaml --seeds 500`,
 	}
-	load, asJSON := loadFlags(cmd), jsonFlag(cmd)
+	load, form := loadFlags(cmd), formFlags(cmd)
 	junit := outputFlag(cmd, "junit", "write JUnit XML to `FILE`")
 	sweep := sweepFlags(cmd, "run seed `N` alone or, with --seeds, start from it", "run `N` seeds of each (default: the scenario's)")
 	var replays once
@@ -60,7 +60,7 @@ func testCommand() *cobra.Command {
 		if stopped != nil && !errors.Is(stopped, context.Canceled) {
 			return stopped
 		}
-		if err := write(cmd, *asJSON, tests, reports.WriteTests, reports.WriteTestsJSON); err != nil {
+		if err := write(cmd, form, tests, reports.WriteTestsBrief, reports.WriteTests, reports.WriteTestsJSON); err != nil {
 			return err
 		}
 		if err := junit.write(func(w io.Writer) error { return reports.WriteTestsJUnit(w, tests) }); err != nil {
