@@ -99,34 +99,37 @@ func everyFormat(t *testing.T, c *model.Comparison) map[string]string {
 func TestComparisonText(t *testing.T) {
 	out := comparisonText(t, exampleComparison())
 	assert.Contains(t, out, `
-                          with       95%  records                      without     p99
-profile       acks  runs  loss  interval     lost  duplicated  failed   writes     ack
-leader-kill   1      100    10   5.5-18%    3,000           0       0    9.2 s  2.5 ms
-leader-kill   all    100     0  below 3%        0           0       0    9.2 s  2.5 ms
+                          with       95%   lost in                      without     p99
+profile       acks  runs  loss  interval  all runs  duplicated  failed   writes     ack
+leader-kill   1      100    10   5.5-18%     3,000           0       0    9.2 s  2.5 ms
+leader-kill   all    100     0  below 3%         0           0       0    9.2 s  2.5 ms
 `)
 	assert.Contains(t, out, `
 Loss in the mean incident:
-                      records       95%  traffic    at
-profile       acks       lost  interval     lost  most
-leader-kill   1            30     14-71    1.8 s     -
-leader-kill   all   none seen  below 30        -     -
+                    records lost       95%  traffic    at
+profile       acks  per incident  interval     lost  most
+leader-kill   1               30     14-71    1.8 s     -
+leader-kill   all      none seen  below 30        -     -
 `)
-	assert.Equal(t, `Records lost in the mean incident (and the traffic that they stand for):
+	const opening = `No configuration kept every record, and the loss was least with acks=all, which lost 50 records per
+incident (95% interval: 48-84), or 3 s of traffic, in 100 runs of each of 2 faults.
+It acknowledges in 4 ms at the median, against 2 ms for the fastest.
+Loss was greatest with acks=1 under power-outage: 300 records per incident (95% interval: 280-330),
+or 18 s of traffic. The main cause is not-replicated: the leader was replaced before its successor
+had copied it.
+Over all rows, writes pause at worst, reads continue.
+
+Records lost per incident, as the mean of 100 runs:
 acks  leader-kill  power-outage  p50 ack
-1      30 (1.8 s)    300 (18 s)     2 ms
-all     none seen     100 (6 s)     4 ms
-"none seen" in 100 runs is a chance of loss below 3%. The time to an acknowledgement is without
-faults.
-
-No configuration kept every record, and the loss was least with acks=all, which lost 50 records in
-the mean incident (48-84), or 3 s of traffic, in 100 runs of each of 2 faults; it acknowledges in 4
-ms at the median, against 2 ms for the fastest. Loss was greatest with acks=1 under power-outage:
-300 records in the mean incident (280-330), or 18 s of traffic, with not-replicated as the main
-cause; over all rows, writes pause at worst, reads continue.
-
-The worst run lost 300 records (profile=leader-kill, acks=1):
-  kafkasim run standard --set acks=1 --seed 9
-`, out[max(strings.Index(out, "Records lost in the mean"), 0):])
+1              30           300     2 ms
+all     none seen           100     4 ms
+"none seen" in 100 runs is a chance of loss below 3%. "p50 ack" is without faults.
+`
+	brief := written(t, func(w io.Writer) error { return summary(t, exampleComparison()).WriteBrief(w, TextOptions{}) })
+	for _, text := range []string{out, brief} {
+		assert.Equal(t, opening, text[:len(opening)])
+		assert.Contains(t, text, "The worst run lost 300 records (profile=leader-kill, acks=1):\n  kafkasim run standard --set acks=1 --seed 9\n")
+	}
 }
 
 func TestColorChangesNoText(t *testing.T) {
@@ -178,7 +181,7 @@ func TestRefusingEveryWriteDoesNotWin(t *testing.T) {
 
 	c.Rows[1].Counts = model.Counts{Offered: 100_000, Acked: 60_000, Failed: 40_000, Skipped: 1}
 	assert.Contains(t, summary(t, c).conclusion(), "left 20% of its records unacknowledged, and had records skipped.")
-	assert.Regexp(t, `all +none seen +100 \(6 s\) +4 ms +20%\n`, comparisonText(t, c))
+	assert.Regexp(t, `all +none seen +100 +4 ms +20%\n`, comparisonText(t, c))
 	out := everyFormat(t, c)
 	assert.Contains(t, out["html"], "40% not acked")
 	assert.Contains(t, out["svg"], "40% not acked")
@@ -295,7 +298,7 @@ func TestTheConclusionBlamesNoSettingForATie(t *testing.T) {
 	c := exampleComparison()
 	assert.Contains(t, summary(t, c).worst(), "with acks=1 under power-outage")
 	c.Rows[3].Counts, c.Resamples.Rows[3], c.Pairs[1].Less = c.Rows[2].Counts, c.Resamples.Rows[2], 0
-	assert.Contains(t, summary(t, c).worst(), "Loss was greatest under power-outage, where 2 rows are within noise")
+	assert.Contains(t, summary(t, c).worst(), "Loss was greatest under power-outage, where the runs cannot tell 2 rows apart")
 }
 
 func TestNewCSVColumnsComeLast(t *testing.T) {

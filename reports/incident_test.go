@@ -30,7 +30,7 @@ func TestEveryFormatTellsCannotFromNoneSeen(t *testing.T) {
 		assert.NotContains(t, promised[format], noneSeen, format)
 		assert.Contains(t, strings.Join(strings.Fields(promised[format]), " "), "assume that no fetch or fsync takes over 150 ms", format)
 	}
-	assert.Regexp(t, `\nall +cannot +100 \(2 s\) +4 ms\n`, promised["text"])
+	assert.Regexp(t, `\nall +cannot +100 +4 ms\n`, promised["text"])
 	assert.Equal(t, 1, strings.Count(promised["json"], `"cannot_lose": true`))
 	assert.NotContains(t, seen["json"], `"cannot_lose": true`)
 }
@@ -63,8 +63,8 @@ func TestAYearLeadsAndCountsNothingForWhatCannotBeLost(t *testing.T) {
 	assert.Less(t, y.ChanceOfLoss.High, 0.1)
 	assert.InDelta(t, 100.1*9.2, y.WithoutWrites.Value, 1e-9)
 	assert.Equal(t, model.ProfileLeaderKill, s.configs[0].year.Widest)
-	assert.Regexp(t, `^In a year with 100 leader-kill and 0.1 power-outage, .* least with acks=all, which loses 10 records \(9\.\d-10\), .*`+
-		`it goes 921 s \([^)]+\) without writes .* greatest with acks=1: 3,030 records .* 99% of that from leader-kill`, s.conclusion())
+	assert.Regexp(t, `^In a year with 100 leader-kill and 0.1 power-outage, .* least with acks=all, which loses 10 records \(95% interval: 9\.\d-10\), .*`+
+		`It goes 921 s without writes .* greatest with acks=1: 3,030 records .* 99% of that from leader-kill`, s.conclusion())
 	page := written(t, s.WriteHTML)
 	assert.Less(t, strings.Index(page, `id="year"`), strings.Index(page, `id="heat"`))
 }
@@ -139,7 +139,7 @@ func TestLostExistingDataIsNeverAQuietPass(t *testing.T) {
 	for _, format := range []string{"text", "markdown", "html"} {
 		assert.Contains(t, strings.Join(strings.Fields(out[format]), " "), "EXISTING DATA LOST: in 1 of 4 rows, the mean incident also lost up to 10 GB", format)
 	}
-	assert.Regexp(t, `\nall +existing lost +100 \(2 s\) `, out["text"])
+	assert.Regexp(t, `\nall +existing lost +100 `, out["text"])
 	assert.NotContains(t, out["json"], `"cannot_lose": true`)
 	assert.NotContains(t, summary(t, c).conclusion(), "least with acks=all")
 

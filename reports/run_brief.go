@@ -92,7 +92,7 @@ func (b *briefRun) faultsShown() []string {
 // context says what the run holds for, and what its verdict does not rest on.
 func (b *briefRun) context(p *page) {
 	p.labelled(briefConditions([]model.Conditions{b.Conditions}))
-	p.paragraph("Run:      ", fmt.Sprintf("%s, seed %d, digest %s", b.Scenario, b.Seed, b.Digest))
+	p.paragraph("Run:      ", fmt.Sprintf("%s, seed %d, %s of workload, digest %s", b.Scenario, b.Seed, length(b.Conditions), b.Digest))
 	p.limits(b.Result)
 	p.replayed(b.Replayed)
 	if !b.Verdict.Sound() && b.Reproduce != "" {
@@ -134,12 +134,14 @@ func WriteExplanationBrief(w io.Writer, run *model.RunReport) error {
 			p.paragraph("", fmt.Sprintf("%s more: %s.", count(len(rest)), fatesOfStories(rest)))
 		}
 		p.line("")
+		p.paragraph("Verdict:  ", verdict(run.Result))
+		p.paragraph("Records:  ", recordsOf(run.Result))
 		p.some("Faults:   ", operations, shownOperations, "operation")
 		b.context(p)
 		if untold := join(" ", leftOutOfStories(run)...); untold != "" {
 			p.paragraph("", untold)
 		}
-		p.line("--detail adds " + when(told < len(run.Stories) || steps < height, "every step of every story, ") + "all the counts, and the hardware.")
+		p.line("--detail adds " + when(told < len(run.Stories) || steps < height, "every step of every story, ") + "the times without service, and the hardware.")
 	}, cut{&shownOperations, 2}, cut{&b.broken.shown, 3}, cut{&listed, 4}, cut{&told, 1}, cut{&listed, 2}, cut{&steps, 6}, cut{&listed, 1},
 		cut{&shownOperations, 1}, cut{&b.broken.shown, 1}, cut{&steps, 0})
 }

@@ -36,8 +36,8 @@ func TestRunText(t *testing.T) {
 Run:      mine.yaml, seed 7, 14,210 events, digest 00000000000000ff
 
 Records:  1,500 offered, 1,498 acked, 2 unknown, 14 lost
-Writes:   pause; worst partition without writes 9.1 s
-Reads:    continue; worst partition without reads 0
+Writes:   pause; the worst partition went 9.1 s without writes
+Reads:    continue
 Latency:  ack p50 6 ms, p99 9 s
 I/O:      1 fsync, 2.5 MB to disk, 0 B over the network
 Replicas: 1 election (0 unclean), 0 ISR shrinks, 0 ISR expansions, 0 truncations
@@ -67,8 +67,11 @@ func TestFailureEndsWithItsCommand(t *testing.T) {
 	}, {
 		Scenario: "mine.yaml", Row: model.Row{Runs: 1},
 	}}))
-	assert.Equal(t, `ok    mine.yaml: 1 run, 0 with loss; writes and reads not measured
-FAIL  mine.yaml/cured: 20 runs, 1 with loss; 3 lost; writes and reads continue; 1 run did not pass
+	assert.Equal(t, `FAILED: 1 of 2 tests did not pass (mine.yaml/cured).
+
+ok    mine.yaml: 1 run, 0 with loss; writes and reads not measured
+FAIL  mine.yaml/cured: 20 runs, 1 with loss; 3 lost in total; writes and reads continue; 1 run did
+      not pass
       seed 4: lost is 3; want 0
       reproduce: again
 `, out.String())

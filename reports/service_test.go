@@ -38,8 +38,8 @@ func TestEveryFormatSaysThatWritesStop(t *testing.T) {
 	out := everyFormat(t, c)
 	for _, want := range []string{
 		"power-outage 1 stop 10 11 s continue 0 0 power-outage all pause 0 9.2 s continue 0 0",
-		"1 none seen none seen, stop 2 ms all none seen none seen 4 ms",
-		"; over all rows, writes stop in 10 of 400 runs (under power-outage), reads continue.",
+		"1 none seen none seen (stop) 2 ms all none seen none seen 4 ms",
+		"Over all rows, writes stop in 10 of 400 runs, reads continue.",
 	} {
 		assert.Contains(t, oneLine(out["text"]), want)
 	}
@@ -59,10 +59,10 @@ func TestEveryFormatSaysThatWritesStop(t *testing.T) {
 }
 
 func TestAConfigurationThatStopsIsNotPreferredInSilence(t *testing.T) {
-	assert.Contains(t, summary(t, stopping(func(*model.Result) {})).conclusion(), "among them acks=all;", "although acks=1 is faster")
+	assert.Contains(t, summary(t, stopping(func(*model.Result) {})).conclusion(), "among them acks=all.", "although acks=1 is faster")
 
 	everywhere := stopping(func(r *model.Result) { r.Reads = model.ServiceStops })
-	assert.Contains(t, summary(t, everywhere).conclusion(), "; its reads stop (under leader-kill and power-outage).")
+	assert.Contains(t, summary(t, everywhere).conclusion(), "With it, reads stop under leader-kill and power-outage.")
 }
 
 func TestAnOlderResultDoesNotReadAsContinue(t *testing.T) {
@@ -75,7 +75,7 @@ func TestAnOlderResultDoesNotReadAsContinue(t *testing.T) {
 	assert.Contains(t, out["csv"], ",false,false,0,0,,,,,,,1,0,,1,,,,,,,,,,0,0,0,0,0,,,,,,,,,0,")
 
 	run := oneLine(written(t, func(w io.Writer) error { return WriteRun(w, &model.RunReport{}) }))
-	assert.Contains(t, run, "Writes: not measured; worst partition without writes 0 Reads: not measured Latency")
+	assert.Contains(t, run, "Writes: not measured Reads: not measured Latency")
 }
 
 func TestATestSaysWhatStopsAndWhySendsFailed(t *testing.T) {
@@ -87,7 +87,8 @@ func TestATestSaysWhatStopsAndWhySendsFailed(t *testing.T) {
 	}
 	c := stopping(failing)
 	tests := []model.TestReport{{Scenario: "mine.yaml", Row: c.Rows[2]}}
-	const want = "ok mine.yaml: 100 runs, 0 with loss; 70 failed; writes stop in 10 of 100 runs (11 s in the mean run), reads continue " +
+	const want = `1 test passed, in 100 runs. A test passes if it meets its "expect". Of those that passed, 1 had writes or reads stop. ` +
+		"ok mine.yaml: 100 runs, 0 with loss; 70 failed in total; writes stop in 10 of 100 runs (11 s in the mean run), reads continue " +
 		"sends failed: 50 delivery-timeout, 20 buffer-full"
 	assert.Equal(t, want, oneLine(written(t, func(w io.Writer) error { return WriteTests(w, tests) })))
 	assert.Contains(t, written(t, func(w io.Writer) error { return WriteTestsJUnit(w, tests) }), "writes stop in 10 of 100 runs")

@@ -81,8 +81,8 @@ faults: [{at: 5s, stop: follower(orders/0), for: 10s}]`, 9 * time.Second, 14 * t
 			assert.Zero(t, run.Metrics.WithoutWrites, "no record waited")
 			assert.GreaterOrEqual(t, run.Metrics.WithoutAcks.Duration(), c.from)
 			assert.LessOrEqual(t, run.Metrics.WithoutAcks.Duration(), c.to)
-			assert.Contains(t, report, "worst partition without writes")
-			assert.Equal(t, c.to == 0, strings.Contains(report, "worst partition without writes 0 "))
+			assert.Regexp(t, `Writes: (continue|pause|stop)`, report)
+			assert.Equal(t, c.to > 0, strings.Contains(report, " s without writes"))
 		})
 	}
 }

@@ -86,7 +86,7 @@ func TestAnInterruptedTestReportsWhatHasFinished(t *testing.T) {
 
 	var text, junit strings.Builder
 	require.NoError(t, reports.WriteTests(&text, tests))
-	assert.Regexp(t, `^PARTIAL: stopped after 1 of 3 tests.\nok +mine.yaml: 100 runs.*\npart +mine.yaml/second: .*\n +not judged: "some" for lost,.*\n$`, text.String())
+	assert.Regexp(t, `^PARTIAL: stopped after 1 of 3 tests.\n1 test passed.*\n(.+\n)*\nok +mine.yaml: 100 runs.*\npart +mine.yaml/second: .*\n +not judged: "some" for lost,.*\n$`, text.String())
 	require.NoError(t, reports.WriteTestsJUnit(&junit, tests))
 	assert.Contains(t, junit.String(), `tests="3" failures="0" errors="0" skipped="2"`)
 }

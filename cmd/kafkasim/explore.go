@@ -95,7 +95,7 @@ func subjectOfExploration(args []string, opts scenarios.LoadOptions) (*scenarios
 	switch {
 	case len(args) > 0:
 		return scenarios.Load(args[0], opts)
-	case len(opts.Set) > 0 || opts.Variant+opts.BrokerConfig+opts.ProducerConfig+opts.ConsumerConfig != "":
+	case changesScenario(opts):
 		return scenarios.Load("default", opts)
 	}
 	return nil, nil

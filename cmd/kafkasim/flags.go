@@ -26,6 +26,11 @@ func loadFlags(cmd *cobra.Command) *scenarios.LoadOptions {
 	return opts
 }
 
+// changesScenario reports whether any flag of loadFlags was given.
+func changesScenario(opts scenarios.LoadOptions) bool {
+	return len(opts.Set) > 0 || opts.Variant+opts.BrokerConfig+opts.ProducerConfig+opts.ConsumerConfig != ""
+}
+
 // sweepFlags adds the flags that choose the seeds of many runs, and how to run them.
 func sweepFlags(cmd *cobra.Command, seedUsage, seedsUsage string) *scenarios.SweepOptions {
 	opts := &scenarios.SweepOptions{}

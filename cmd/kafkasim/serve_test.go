@@ -82,14 +82,15 @@ func TestServeReportsWhatItLost(t *testing.T) {
 	}
 	s.loseARecord()
 	require.NoError(t, s.cmd.Process.Signal(os.Interrupt))
+	assert.Contains(t, s.await("1 of 1 acknowledged record was lost."), "Kafka permits that")
 	assert.Regexp(t, `^orders/0 offset 0, acked at .*: key "k", value "red \\x1b\[31m"$`, s.await("Lost:"))
 	assert.Contains(t, s.await("Counted:"), "on the wire")
-	assert.NotEqual(t, "600 s", s.await("in a run of "), "it ended before its duration")
-	assert.Equal(t, "1 offered, 1 acked, 1 lost", s.await("Records:"))
-	assert.Regexp(t, `^(continue|pause|stop); worst partition without writes`, s.await("Writes:"))
-	assert.Regexp(t, `^stop; worst partition without reads`, s.await("Reads:"))
-	assert.NotContains(t, s.await("Latency:"), "end to end")
 	assert.Contains(t, s.await("Verdict:"), "permitted")
+	assert.Equal(t, "1 offered, 1 acked, 1 lost", s.await("Records:"))
+	assert.Regexp(t, `^(continue|pause|stop)`, s.await("Writes:"))
+	assert.Regexp(t, `^stop; the worst partition went .* without reads`, s.await("Reads:"))
+	assert.NotContains(t, s.await("Latency:"), "end to end")
+	assert.NotContains(t, s.await("Run:"), "600 s", "it ended before its duration")
 	require.NoError(t, s.cmd.Wait())
 }
 

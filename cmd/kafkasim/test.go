@@ -31,6 +31,10 @@ func testCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		if len(names) == 0 {
 			names = scenarios.CatalogNames()
+			// The catalog's stories use unwise settings on purpose, and their warnings would bury the result.
+			if !form.detail && !changesScenario(*load) {
+				load.Warn = func(string) {}
+			}
 		}
 		if err := checkDirectory("--save", string(replays)); err != nil {
 			return err
