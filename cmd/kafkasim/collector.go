@@ -12,6 +12,7 @@ const (
 	garbagePercent = 25
 	leastPercent   = 5 // of all live memory, since a collection still has to sweep what it need not scan
 	ballastSize    = garbageFloor * 100 / garbagePercent
+	ballastPiece   = 4 << 20
 )
 
 // paceCollector lets garbage reach 48 MiB plus a quarter of the live memory that holds pointers, unless GOGC
@@ -19,13 +20,18 @@ const (
 // a large run take twice the memory that it needs. Most of a long history has no pointers, and costs a collection little.
 //
 // The bytes that it returns count as alive, and are never touched. The caller must keep them.
-func paceCollector() (ballast []byte) {
+func paceCollector() (ballast [][]byte) {
 	if os.Getenv("GOGC") != "" {
 		return nil
 	}
 	debug.SetGCPercent(garbagePercent)
 	adjustAfterCollection(garbagePercent)
-	return make([]byte, ballastSize)
+	// The runtime clears the whole of an allocation that overlaps memory which start-up has used and freed. In
+	// pieces, that can touch one piece and not all the ballast.
+	for range ballastSize / ballastPiece {
+		ballast = append(ballast, make([]byte, ballastPiece))
+	}
+	return ballast
 }
 
 // adjustAfterCollection sets the collector's percentage anew after each collection.
