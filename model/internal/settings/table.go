@@ -117,9 +117,9 @@ func modelled(role Role, client Client) []row {
 	case role == Consumer && client == Scala:
 		return scalaConsumerRows()
 	case role == Producer:
-		return append(librdkafkaProducerRows(), librdkafkaClientRows()...)
+		return withTopicPrefixes(append(librdkafkaProducerRows(), librdkafkaClientRows()...))
 	}
-	return append(librdkafkaConsumerRows(), librdkafkaClientRows()...)
+	return withTopicPrefixes(append(librdkafkaConsumerRows(), librdkafkaClientRows()...))
 }
 
 // String names the table's owner, such as "the java producer of Kafka 2.8".

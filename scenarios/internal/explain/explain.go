@@ -98,7 +98,7 @@ func (rr *rerunner) combine(fate model.Fate, direct []remedy, trials []model.Tri
 
 // try returns the outcome of some remedies, unless they cannot be applied.
 func (rr *rerunner) try(fate model.Fate, remedies ...remedy) (model.Trial, bool) {
-	changes := changesOf(remedies)
+	changes := asShown(remedies, rr.config.Setup)
 	key := strings.Join(changes, "\n")
 	trial, known := rr.tried[key]
 	if !known && rr.err == nil {
@@ -140,7 +140,7 @@ func (rr *rerunner) configure(remedies []remedy) *runner.Configuration {
 	changed := s.Quiet()
 	var upgrade []model.Override
 	for _, change := range changesOf(remedies) {
-		switch o, err := model.ParseOverride(change); {
+		switch o, err := model.ParseOverride(asSet(change, rr.config.Setup)); {
 		case change == string(commitAfter):
 			changed.Base = committingAfter(s.Base)
 		case err != nil:
