@@ -57,6 +57,15 @@ type ClientSwitches struct {
 	NoPollDeadline bool
 	// RejoinAfterCoordinatorLoss makes a member that loses its coordinator give up its positions, and join again.
 	RejoinAfterCoordinatorLoss bool
+	// CommitWaitsForGeneration gives a commit three tries on its generation's connection, and ends a generation only
+	// when a heartbeat fails. A commit between two generations waits, and is sent in the second.
+	CommitWaitsForGeneration bool
+	// RestartAfterRetries keeps a coordinator that cannot be reached, and reads on after each backoff. When its
+	// retries are used up, the consumer starts again as a new member. A failed heartbeat breaks a batch off.
+	RestartAfterRetries bool
+	// PollRaisesConnectionError ends the process if a poll can reach no broker to ask for the coordinator, and its next
+	// request for metadata fails too. Such a consumer would rather dial a broker than ask one that holds a fetch.
+	PollRaisesConnectionError bool
 	// HeartbeatBetweenRecords sends no heartbeat while the application works on a record.
 	HeartbeatBetweenRecords bool
 	// WaitPastLogEnd keeps a position that is past the log's end until the log has grown, and moves one before its start to that start.
@@ -104,16 +113,17 @@ func clientSwitchesOf(client Client, version settings.Release) ClientSwitches {
 		s.withoutLeaderEpochs()
 		s.OneBatchInFlight, s.RefreshOnlyOnTimer, s.WriteToClosedSocket = true, true, true
 		s.NoPollDeadline, s.WaitPastLogEnd, s.backgroundCommit, s.commit = true, true, true, CommitBefore
+		s.CommitWaitsForGeneration = true
 	case ClientKafkaJS:
 		s.withoutLeaderEpochs()
-		s.IndependentRetries = true
+		s.IndependentRetries, s.RestartAfterRetries = true, true
 		s.NoPollDeadline, s.HeartbeatBetweenRecords, s.commit = true, true, CommitAfter
 	case ClientFranzGo:
 		s.NoBatchSplit, s.NoGaps, s.closeDrops = true, true, true
 		s.NoPollDeadline, s.CommitOnlyDelivered, s.backgroundCommit, s.detectTruncation = true, true, true, version.Since("2.1")
 	case ClientKafkaPython:
 		s.RetryNewLeaderAtOnce, s.IgnoreLeaderHints, s.exitHook = false, true, time.Second
-		s.RetryAutoCommit, s.detectTruncation = true, version.Since("2.3")
+		s.RetryAutoCommit, s.PollRaisesConnectionError, s.detectTruncation = true, true, version.Since("2.3")
 	}
 	return s
 }

@@ -115,6 +115,8 @@ type ConsumerConfig struct {
 	ConsumerProtocol bool
 	// InstanceID is group.instance.id, to which each member appends its number. It is "" unless the members are static.
 	InstanceID string
+	// Retries is how often kafkajs runs its fetch loop again before it restarts the consumer.
+	Retries int
 	ClientConfig
 }
 

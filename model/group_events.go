@@ -67,4 +67,8 @@ const (
 	MemberOutputFailed
 	// MemberInstanceRefused is a static member learning that the coordinator has another under its instance id. The process then exits.
 	MemberInstanceRefused
+	// MemberOutOfRetries is the library giving its consumer up after failed requests to the coordinator. It starts a new one in the same process.
+	MemberOutOfRetries
+	// MemberPollFailed is the library raising a connection error from poll. The process then exits.
+	MemberPollFailed
 )

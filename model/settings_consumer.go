@@ -32,6 +32,9 @@ func (r *resolver) consumerConfig(c config, client Client, style ConsumerStyle) 
 	}
 	cc.HeartbeatInterval = c.TimeOr("heartbeat.interval.ms", cc.SessionTimeout/zooKeeperPings)
 	cc.Rack = r.clientRack(c)
+	if switches.RestartAfterRetries {
+		cc.Retries = int(c.LongOr("fetch.loop.retries", 0))
+	}
 	cc.DefaultAPITimeout = c.TimeOr("default.api.timeout.ms", cc.RequestTimeout)
 	if client != ClientScala && client != ClientLibrdkafka {
 		cc.MaxPollRecords = int(c.LongOr("max.poll.records", math.MaxInt32))

@@ -152,3 +152,10 @@ func TestCoordinatorLossByLibrary(t *testing.T) {
 		require.Equal(t, repeats, report.Counts.Reprocessed > 0, group)
 	}
 }
+
+func TestASpringListenerThatOnlyRetriesIsNotReading(t *testing.T) {
+	for _, style := range []string{"poll-loop", "spring-listener"} {
+		report, _ := graded(t, "duration: 40s\ngroups: {billing: {on-error: retry, style: "+style+"}}\nfaults: [{at: 5s, fail-processing: consumer/billing/1, for: 20s}]")
+		require.Equal(t, model.ServiceStops, report.Reads, style)
+	}
+}

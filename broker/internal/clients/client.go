@@ -4,6 +4,7 @@ package clients
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -24,6 +25,8 @@ type Options struct {
 	MaxInFlight int      // per connection
 	// OnlyOnTimer makes [Client.Refresh] wait for the next refresh that is due anyway.
 	OnlyOnTimer bool
+	// AsksIdlest sends a request that any broker can answer to the broker with least in flight, connected or not.
+	AsksIdlest bool
 	// OnChange is told of new metadata, and when a channel connects, fails or may dial again.
 	OnChange func()
 }
@@ -44,6 +47,7 @@ type Client struct {
 	unchanged    int // refreshes in a row that brought no new leader
 	notBefore    time.Duration
 	timer        *sim.Timer
+	afterRefresh func(error) // nil unless someone waits for the next metadata
 }
 
 // New returns a client that has begun to ask for metadata.
@@ -111,6 +115,12 @@ func (c *Client) Refresh() {
 	}
 }
 
+// RefreshThen is Refresh, and tells done how the next request for metadata ends. It replaces any earlier done.
+func (c *Client) RefreshThen(done func(error)) {
+	c.afterRefresh = done
+	c.Refresh()
+}
+
 // waitsForTimer is false before time 0, so that every client is ready by then.
 func (c *Client) waitsForTimer() bool {
 	return c.opts.OnlyOnTimer && c.bootstrapped && c.process.Now() >= 0
@@ -146,6 +156,10 @@ func (c *Client) refreshIfDue() {
 }
 
 func (c *Client) refreshed(r *wire.MetadataResponse, err error) {
+	if done := c.afterRefresh; done != nil {
+		c.afterRefresh = nil
+		done(err)
+	}
 	c.refreshing = false
 	c.stale = c.stale || err != nil
 	c.unchanged++
@@ -164,9 +178,14 @@ func (c *Client) refreshed(r *wire.MetadataResponse, err error) {
 	c.opts.OnChange()
 }
 
-// LeastLoaded returns a connected channel for a request that any broker can answer.
+// LeastLoaded returns a channel for a request that any broker can answer. The channel is connected, except with [Options.AsksIdlest].
 // If there is none it returns nil: ask again after OnChange, or after a backoff.
 func (c *Client) LeastLoaded() *rpc.Channel {
+	if c.opts.AsksIdlest && len(c.alive) > 0 {
+		if idlest := c.idlest(); idlest != nil {
+			return idlest
+		}
+	}
 	var best *rpc.Channel
 	if c.opts.Ask != nil {
 		best = c.bestOf(c.opts.Ask)
@@ -179,6 +198,23 @@ func (c *Client) LeastLoaded() *rpc.Channel {
 	}
 	if best == nil || !best.Ready() {
 		return nil
+	}
+	return best
+}
+
+// idlest follows least_loaded_node of kafka-python. A broker without a connection has nothing in flight, so it
+// comes before a broker that holds a fetch. It returns nil if the client is backing off from every broker.
+func (c *Client) idlest() (best *rpc.Channel) {
+	first, least := c.process.Rand().IntN(len(c.alive)), math.MaxInt
+	for i := range c.alive {
+		switch ch := c.Channel(c.alive[(first+i)%len(c.alive)]); {
+		case ch.Connected() && ch.InFlight() == 0:
+			return ch
+		case ch.Connected() && ch.InFlight() < least:
+			best, least = ch, ch.InFlight()
+		case !ch.Connected() && !ch.BackingOff() && least > 0:
+			best, least = ch, 0
+		}
 	}
 	return best
 }

@@ -17,6 +17,10 @@ const zooKeeper model.BrokerID = 0
 type Coordinator struct {
 	// OnLost, if set, is told why the coordinator is forgotten.
 	OnLost func(why string)
+	// Kept, if set and true, keeps the coordinator whatever its requests and its connection suffer, until [Coordinator.Forget].
+	Kept func() bool
+	// OnUnreachable, if set, is told that the connection failed on which the client had asked for the coordinator. A request that times out is no such failure.
+	OnUnreachable func()
 
 	client  *Client
 	request *wire.FindCoordinatorRequest // nil for ZooKeeper, which need not be found
@@ -39,6 +43,11 @@ func (c *Client) NewCoordinator(request *wire.FindCoordinatorRequest, onFound fu
 // Known reports whether there is a coordinator to call.
 func (k *Coordinator) Known() bool { return k.channel != nil }
 
+// Connected reports whether the coordinator is known, and the connection to it is open.
+func (k *Coordinator) Connected() bool { return k.Known() && k.channel.Connected() }
+
+func (k *Coordinator) kept() bool { return k.Kept != nil && k.Kept() }
+
 func (k *Coordinator) find() {
 	c := k.client
 	if k.request == nil {
@@ -50,7 +59,11 @@ func (k *Coordinator) find() {
 		k.retry.Reset(c.RetryBackoff(0))
 		return
 	}
+	deadline := c.process.Now() + c.opts.Settings.RequestTimeout
 	rpc.Call(channel, k.request, c.opts.Settings.RequestTimeout, func(r *wire.FindCoordinatorResponse, err error) {
+		if err != nil && k.OnUnreachable != nil && c.process.Now() < deadline {
+			k.OnUnreachable()
+		}
 		if err != nil || r.Error != wire.None {
 			k.findLater()
 			return
@@ -72,7 +85,7 @@ func (k *Coordinator) connect(id model.BrokerID) {
 			machine = k.client.opts.Addresses.Broker(id)
 		}
 		k.channels[id] = k.client.NewChannel(machine, func(failed bool) {
-			if failed && k.channel == k.channels[id] {
+			if failed && k.channel == k.channels[id] && !k.kept() {
 				k.Forget("the connection failed")
 			}
 		})
@@ -98,6 +111,11 @@ func (k *Coordinator) Forget(why string) {
 	}
 }
 
+// LosesCoordinator reports whether an error makes the Java client look for its coordinator again.
+func LosesCoordinator(err wire.Error) bool {
+	return err == wire.NetworkException || err == wire.NotCoordinator || err == wire.CoordinatorNotAvailable || err == wire.RequestTimedOut
+}
+
 // Call sends a known coordinator a request. done gets its response and the error that
 // code finds in it, or no response and NetworkException.
 func Call[R sim.Message](k *Coordinator, request sim.Message, timeout time.Duration, code func(R) wire.Error, done func(R, wire.Error)) {
@@ -106,11 +124,10 @@ func Call[R sim.Message](k *Coordinator, request sim.Message, timeout time.Durat
 		if err == nil {
 			result = code(response)
 		}
-		switch result {
-		case wire.NetworkException, wire.NotCoordinator, wire.CoordinatorNotAvailable, wire.RequestTimedOut:
-			k.Forget(result.String())
-		default:
+		if !LosesCoordinator(result) {
 			k.failures = 0
+		} else if !k.kept() {
+			k.Forget(result.String())
 		}
 		done(response, result)
 	})

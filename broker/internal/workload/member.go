@@ -41,6 +41,10 @@ func StartMember(p *sim.Process, rec *recorder.Recorder, opts MemberOptions) *co
 	library := opts.Options
 	library.CommitOnTimer = opts.Style == model.Spout && opts.Commit == model.CommitAfter
 	library.CommitFirstPosition = opts.Style == model.SpringListener && opts.Commit == model.CommitAfter
+	transactional := opts.Output != nil && opts.Output.Settings.TransactionalID != ""
+	if opts.Style == model.PollLoop && (opts.Commit == model.CommitBefore || opts.Commit == model.CommitAfter) && !transactional {
+		library.CommitsEachPoll = opts.Commit
+	}
 	if opts.Style == model.Simple {
 		library.Group = ""
 	}

@@ -58,7 +58,7 @@ func newPollLoop(m *member, r results) *pollLoop {
 
 // Room is 0 for an application that commits before it processes, for as long as its commits are bound to fail.
 func (l *pollLoop) Room() int {
-	if l.member.opts.Commit == model.CommitBefore && l.member.Rebalancing() {
+	if l.member.opts.Commit == model.CommitBefore && l.member.CommitWouldFail() {
 		return 0
 	}
 	return math.MaxInt
@@ -109,9 +109,14 @@ func (l *pollLoop) finishSome() {
 
 // next moves on from a record, and reports whether the poll has another.
 func (l *pollLoop) next() bool {
-	l.member.BetweenRecords()
+	m := l.member
+	m.BetweenRecords()
 	if l.unprocessed = l.unprocessed[1:]; len(l.unprocessed) > 0 {
-		return true
+		// An output has already taken the whole poll's offsets, and a history could not tell a rewind from this seek.
+		if !m.BreaksOff() || m.opts.Output != nil || len(m.opts.Rewinds) > 0 {
+			return true
+		}
+		m.GiveBack(l.unprocessed)
 	}
 	l.results.end(l.poll)
 	return false

@@ -201,6 +201,7 @@ func (p *progress) commit(c *cursor, op *model.ConsumerOp) {
 	for len(c.uncommitted) > 0 && p.affected[c.uncommitted[0]].Offset < op.Offset {
 		p.steps[c.uncommitted[0]].Committed, c.uncommitted = op, c.uncommitted[1:]
 	}
+	p.commitAfterRejoin(op)
 }
 
 // unsettled reports whether the run ended with the group behind on the partition.

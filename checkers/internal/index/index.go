@@ -10,7 +10,8 @@ import (
 // Run is a setup and its history, with the history's ids known to be in range.
 // The exception is the record of an entry or a processing, which may be damaged.
 type Run struct {
-	skips map[[2]int32][]*model.FailedProcessing // by group and record, once needed
+	skips     map[[2]int32][]*model.FailedProcessing // by group and record, once needed
+	libraries []model.ClientSwitches                 // by group
 
 	// Given is the setup with what operators made of it, and Setup its [Weakest] form.
 	Setup, Given *model.Setup

@@ -18,6 +18,8 @@ type committer struct {
 	covered   int // how many entries of the first of them a commit has covered
 	// oldest is the first poll since the member last tried to commit, or nil.
 	oldest *model.ConsumerOp
+	// lastPoll outlasts the member's assignment.
+	lastPoll *model.ConsumerOp
 	// stored is the highest offset that the member has fetched or committed.
 	stored model.Offset
 
@@ -45,7 +47,7 @@ func (m *member) event(e *model.MemberEvent) {
 		m.noGeneration, m.lostIt = true, true
 	case model.MemberOutputFailed:
 		m.outputFailed = true
-	case model.MemberPolledLate, model.MemberInstanceRefused:
+	case model.MemberPolledLate, model.MemberInstanceRefused, model.MemberOutOfRetries, model.MemberPollFailed:
 	}
 	m.hinderedAt = e.At
 }
@@ -76,7 +78,7 @@ func (m *member) commit(op *model.ConsumerOp) {
 	if m.setup.Style != model.Spout && op.Offset < m.polled {
 		m.report(model.AnomalyCommitOverdue, op, finding.NoRecord, op.Offset, "committed offset %d, although it had polled up to %d", op.Offset, m.polled)
 	}
-	if m.moved != nil && op.Offset > m.furthest {
+	if m.moved != nil && op.Offset > m.furthest && !m.run.CommitsLastRecord(m.lastPoll, op) {
 		m.checkNothingPassed(op)
 	}
 	m.checkFinished(op, "committed")
@@ -115,7 +117,7 @@ func (m *member) checkNothingPassed(op *model.ConsumerOp) {
 
 // checkCommitDue checks at a poll that the member has tried to commit its earlier polls as soon as its settings demand.
 func (m *member) checkCommitDue(poll *model.ConsumerOp) {
-	if !m.commitsShown() {
+	if m.lastPoll = poll; !m.commitsShown() {
 		return
 	}
 	if m.commitsAfterWork() {

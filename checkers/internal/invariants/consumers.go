@@ -108,6 +108,9 @@ func (m *member) whyNotMove(op *model.ConsumerOp) string {
 	case model.OpFetchCommitted:
 		return when(m.moved != nil && !m.outputFailed, "it had a position, and had neither lost the partition nor failed to write its results")
 	case model.OpSeek:
+		if m.run.GivesBack(op) && m.setup.Style != model.SpringListener {
+			return when(op.Offset >= m.polled, "it had not polled that far")
+		}
 		if m.run.GivesBack(op) {
 			return when(op.Offset >= m.polled || m.run.LastFault(m.run.MemberTarget(m.group, m.number), m.moved.Returned, op.Returned, model.FailProcessing) == nil,
 				"no record of its last poll had failed")

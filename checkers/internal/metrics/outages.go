@@ -51,6 +51,7 @@ type outages struct {
 	byEnd     []*model.AppliedFault
 	decisions map[model.PartitionID][]*model.Decision
 	work      map[[2]int32][]workDone
+	kept      map[model.PartitionID]func(*model.ConsumerOp) []model.Entry // see [index.Run.Kept]
 }
 
 // Services returns what the worst of some outages made of writes, and of reads.

@@ -38,21 +38,22 @@ func (o *outages) measureReads() (worst time.Duration) {
 			if op.Kind == model.OpAssign && op.Member != r.owner {
 				r.owner, r.previous, r.assigned = op.Member, r.owner, op.Returned
 			}
-			if op.Kind != model.OpPoll || len(op.Entries) == 0 {
+			entries := o.received(op)
+			if len(entries) == 0 {
 				continue
 			}
 			if op.Returned-r.polled > shortestPeriod {
 				if acks == nil {
 					acks = o.acksOf(p)
 				}
-				if from := o.waitingSince(acks, r, op.Entries[0]); from < op.Returned {
+				if from := o.waitingSince(acks, r, entries[0]); from < op.Returned {
 					if from < r.assigned && r.previous != 0 {
 						from += o.worked(op.Group, r.previous, r.assigned) - o.worked(op.Group, r.previous, from)
 					}
 					gaps = o.appendWait(gaps, op.Group, op.Member, from, op.Returned)
 				}
 			}
-			r.next, r.polled = max(r.next, op.Entries[len(op.Entries)-1].Offset+1), op.Returned
+			r.next, r.polled = max(r.next, entries[len(entries)-1].Offset+1), op.Returned
 		}
 		for _, group := range behind[p] {
 			gaps = o.appendWait(gaps, group, 0, o.firstUnread(p, groups[group]), model.Never)
@@ -64,6 +65,24 @@ func (o *outages) measureReads() (worst time.Duration) {
 		worst = max(worst, total(gaps))
 	}
 	return worst
+}
+
+// received returns the records of a step that is a poll, less those that its member gave back. A Spring listener
+// that only retries one record keeps polling, and yet gets no further.
+func (o *outages) received(op *model.ConsumerOp) []model.Entry {
+	if op.Kind != model.OpPoll {
+		return nil
+	}
+	if !o.run.MayGiveBack(op.Group) {
+		return op.Entries
+	}
+	if o.kept == nil {
+		o.kept = map[model.PartitionID]func(*model.ConsumerOp) []model.Entry{}
+	}
+	if o.kept[op.Partition] == nil {
+		o.kept[op.Partition] = o.run.Kept(op.Partition)
+	}
+	return o.kept[op.Partition](op)
 }
 
 // acksOf returns a partition's acknowledged records, in order of acknowledgement.
@@ -153,7 +172,7 @@ func (o *outages) worked(group, member int32, at time.Duration) time.Duration {
 				if n := len(o.work[who]); n > 0 {
 					last = o.work[who][n-1]
 				}
-				length := time.Duration(len(op.Entries)) * o.run.Setup.Groups[op.Group].Processing
+				length := time.Duration(len(o.received(op))) * o.run.Setup.Groups[op.Group].Processing
 				o.work[who] = append(o.work[who], workDone{max(last.until, op.Returned) + length, length, last.sum + length})
 			}
 		}

@@ -71,6 +71,10 @@ var (
 	OutputFailed    = Rule{"output-failed", "a result failed to be written, and work since the last commit is done again"}
 	KIP447          = Rule{"kip-447", "the group rebalanced, and without KIP-447 a partition's old and new owners can both commit a result"}
 
+	CommitWaited      = Rule{"commit-waited", "a record's commit waited for the next generation, which had already chosen to fetch that record again"}
+	ConsumerRestarted = Rule{"consumer-restarted", "the library used up its retries and restarted its consumer, and work since the last commit is done again"}
+	PollFailed        = Rule{"poll-failed", "the library raised a connection error from poll and the member exited, and work since the last commit is done again"}
+
 	OffsetsExpired     = Rule{"offsets-expired", "committed offsets expire after offsets.retention.minutes"}
 	KIP211             = Rule{"kip-211", "in this release committed offsets expire after offsets.retention.minutes even in a live group (KIP-211)"}
 	DeposedCoordinator = Rule{"deposed-coordinator", "a deposed coordinator answers from its own cache until it hears of the election"}

@@ -78,6 +78,7 @@ func (w *writer) tellRepeat(id model.RecordID) bool {
 		w.story.Cause = model.CauseNotCommitted
 		w.sayInterruption(first.poll, to)
 		w.say(moved.Returned, "%s takes up the partition at the committed offset, %d.", w.member(moved), moved.Offset)
+		w.sayLateCommit(first, again)
 	default:
 		w.story.Cause = model.CauseMovedBack
 		w.sayInterruption(first.poll, to)
@@ -113,6 +114,10 @@ func (w *writer) sayInterruption(poll *model.ConsumerOp, before time.Duration) {
 			w.say(e.At, "%s is no longer in the group.", w.member(poll))
 		case model.MemberInstanceRefused:
 			w.say(e.At, "The coordinator has another member under the group.instance.id of %s, whose process has to exit.", w.member(poll))
+		case model.MemberOutOfRetries:
+			w.say(e.At, "%s has used up its retries on its coordinator, so its library restarts the consumer.", w.member(poll))
+		case model.MemberPollFailed:
+			w.say(e.At, "%s can reach no broker to find its coordinator. Its poll raises a connection error, and the process exits.", w.member(poll))
 		case model.MemberOutputFailed:
 			w.say(e.At, "%s cannot write its results, and goes back to its committed offsets.", w.member(poll))
 		default:

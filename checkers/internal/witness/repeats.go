@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"time"
@@ -70,7 +71,7 @@ func (j *Judge) reprocessed(key finding.Key, b finding.Breach) excuse {
 			return e.then("and work since the last commit is done again")
 		}
 	}
-	return j.uncommitted(key, before, again)
+	return cmp.Or(j.commitWaited(key, before, again), j.uncommitted(key, before, again))
 }
 
 // uncommitted says what came between a member's poll and its commit of that poll.
@@ -78,7 +79,8 @@ func (j *Judge) uncommitted(key finding.Key, before, again delivery) excuse {
 	poll, repeat := before.poll, again.poll
 	target := j.run.MemberTarget(key.Group, poll.Member)
 	e := j.nextEvent(key.Group, poll.Member, poll.Returned,
-		model.MemberEnded, model.MemberPolledLate, model.MemberOutputFailed, model.MemberLostGeneration, model.MemberInstanceRefused)
+		model.MemberEnded, model.MemberPolledLate, model.MemberOutputFailed, model.MemberLostGeneration, model.MemberInstanceRefused,
+		model.MemberOutOfRetries, model.MemberPollFailed)
 	if e == nil || e.At > repeat.Returned {
 		// The member lived on. Unless it has set out to rejoin, it has yet to hear that the group went on without it.
 		if rejoin := j.nextEvent(key.Group, poll.Member, poll.Returned, model.MemberRejoining, model.MemberJoined); rejoin != nil && rejoin.At <= repeat.Returned {
@@ -100,6 +102,8 @@ func (j *Judge) uncommitted(key finding.Key, before, again delivery) excuse {
 		return excuse{promise.OutputFailed, fault}
 	case model.MemberInstanceRefused:
 		return excuse{promise.InstanceRefused, fault}
+	case model.MemberOutOfRetries, model.MemberPollFailed:
+		return j.libraryGaveUp(e, poll)
 	case model.MemberLostGeneration:
 		if fault == nil || fault.Verb != model.Stop {
 			return excuse{promise.MemberEvicted, fault}

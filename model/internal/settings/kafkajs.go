@@ -28,6 +28,7 @@ func kafkaJSProducer() library {
 
 func kafkaJSConsumer() library {
 	return library{append(kafkaJSClientRows(), []row{
+		{name: "retry.retries", key: "fetch.loop.retries", parse: whole(0, maxInt), value: "5"},
 		{name: "autoCommit", key: "enable.auto.commit", parse: boolean, value: "true"},
 		{name: "fromBeginning", key: "auto.offset.reset", parse: earliestOrLatest, words: "true=earliest false=latest", value: "false"},
 		{name: "readUncommitted", key: "isolation.level", parse: isolation, words: "true=read_uncommitted false=read_committed", value: "false"},

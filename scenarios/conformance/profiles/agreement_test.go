@@ -21,10 +21,8 @@ const (
 
 // known is the disagreements that the model still has. The page explains each.
 var known = map[string][]kind{
-	"leader-kill/kafka-go":      {reprocessed},
-	"leader-isolation/kafka-go": {reprocessed},
-	"leader-kill/kafka-python":  {reprocessed},
-	"consumer-kill/kafkajs":     {reordered},
+	"leader-kill/kafka-python": {reprocessed},
+	"consumer-kill/kafkajs":    {reordered},
 }
 
 // TestPredict saves the model's answer for each pair that has not been run for real.

@@ -54,11 +54,26 @@ type classic struct {
 	lastHeard    time.Duration
 }
 
-func newClassic(c *Consumer, name string) *membership {
+func newClassic(c *Consumer, name string, commitsEachPoll model.CommitMode) *membership {
 	g := &classic{notBefore: c.process.Now(), assignedIn: wire.NoGeneration}
 	g.answered = g.onHeartbeat
 	g.init(c, name, g)
+	switch switches := &c.config.Switches; {
+	case switches.CommitWaitsForGeneration && commitsEachPoll != "":
+		c.reader, g.coordinator.Kept = &groupReader{classic: g}, g.hasAssignment
+	case switches.RestartAfterRetries && commitsEachPoll == model.CommitAfter:
+		c.runner, g.coordinator.Kept = &runner{classic: g, pausedUntil: c.process.Now()}, g.hasAssignment
+	}
 	return &g.membership
+}
+
+func (g *classic) hasAssignment() bool { return g.state >= synced }
+
+// revokeAll gives up every partition, except that a [groupReader] decides for itself when to.
+func (g *classic) revokeAll() {
+	if g.consumer.reader == nil {
+		g.consumer.own(nil)
+	}
 }
 
 func (g *classic) foundCoordinator() { g.lastHeard = g.consumer.process.Now() }
@@ -112,7 +127,7 @@ func (g *classic) prepareJoin() {
 	g.consumer.note(model.MemberRejoining)
 	g.consumer.commitOnRevoke(g.consumer.settings.MaxPollInterval, func() {
 		if !g.cooperative() || g.Generation == wire.NoGeneration {
-			g.consumer.own(nil)
+			g.revokeAll()
 		}
 		g.state = prepared
 		g.consumer.wake()
@@ -122,7 +137,7 @@ func (g *classic) prepareJoin() {
 func (g *classic) join() {
 	c := g.consumer
 	if g.Generation == wire.NoGeneration {
-		c.own(nil) // others may have had its partitions since
+		g.revokeAll() // others may have had its partitions since
 	}
 	if c.process.Now() < g.notBefore {
 		c.alarm.NoLaterThan(g.notBefore)
@@ -210,6 +225,11 @@ func (g *classic) retryJoin(err wire.Error) {
 // completeJoin applies the assignment. A cooperative member that must revoke a partition
 // joins again, so that the next generation can assign the partition to another member.
 func (g *classic) completeJoin() {
+	if c := g.consumer; c.reader != nil {
+		c.own(nil)
+	} else if c.runner != nil {
+		c.runner.joined()
+	}
 	g.state = stable
 	g.consumer.note(model.MemberJoined)
 	g.consumer.process.Tracef("is in generation %d of its group", g.Generation)
@@ -289,7 +309,11 @@ func (g *classic) heartbeat() {
 		return
 	}
 	g.heartbeatTimer.Reset(max(c.settings.HeartbeatInterval, time.Millisecond))
-	if g.heartbeating {
+	if c.runner != nil && c.runner.paused() {
+		c.heartbeatDue = true
+		return
+	}
+	if g.heartbeating || c.reader != nil && !c.reader.mayHeartbeat() {
 		return
 	}
 	g.heartbeating = true
@@ -302,4 +326,9 @@ func (g *classic) heartbeat() {
 func (g *classic) onHeartbeat(_ *wire.HeartbeatResponse, err wire.Error) {
 	g.heartbeating, g.lastHeard = false, g.consumer.process.Now()
 	g.handleError(g.beat.Membership, err)
+	if c := g.consumer; c.reader != nil {
+		c.reader.heartbeatEnded(err)
+	} else if c.runner != nil {
+		c.runner.heartbeatEnded(err)
+	}
 }

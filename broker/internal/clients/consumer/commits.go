@@ -132,8 +132,16 @@ func OutcomeOf(err wire.Error) model.Outcome {
 }
 
 // CommitSync commits, and tries again after retriable errors for as long as default.api.timeout.ms.
+// A [groupReader] has tries of its own, and a [runner] makes one.
 func (c *Consumer) CommitSync(done func(ok bool)) {
-	c.commitSync(c.committable(), c.settings.DefaultAPITimeout, wire.Error.Retriable, done)
+	switch {
+	case c.reader != nil:
+		c.reader.commit(done)
+	case c.runner != nil:
+		c.commitSync(c.committable(), 0, wire.Error.Retriable, done)
+	default:
+		c.commitSync(c.committable(), c.settings.DefaultAPITimeout, wire.Error.Retriable, done)
+	}
 }
 
 // commitSync commits, and tries again after the errors that it is told are retriable, until a timeout has passed.

@@ -33,6 +33,8 @@ type Options struct {
 	CommitOnTimer bool
 	// CommitFirstPosition commits where auto.offset.reset=latest has put the member in a partition without an offset, as Spring's container does.
 	CommitFirstPosition bool
+	// CommitsEachPoll is when the application calls [Consumer.CommitSync] for each poll, or "" if it does not.
+	CommitsEachPoll model.CommitMode
 }
 
 // Application is the code that uses a consumer.
@@ -68,7 +70,9 @@ func (d *Delivery) Finish() { d.from.unfinished-- }
 type Consumer struct {
 	*fetcher
 	member       recorder.Member
-	group        *membership // nil without a group
+	group        *membership  // nil without a group
+	reader       *groupReader // nil unless it commits as kafka-go does
+	runner       *runner      // nil unless it retries as kafkajs does
 	store        Store
 	app          Application
 	assigns      func(model.TopicPartition) bool // nil with a group
@@ -101,7 +105,7 @@ func New(p *sim.Process, rec *recorder.Recorder, opts Options) *Consumer {
 	if opts.Settings.ConsumerProtocol {
 		c.group = newReconciler(c, opts.Group)
 	} else {
-		c.group = newClassic(c, opts.Group)
+		c.group = newClassic(c, opts.Group, opts.CommitsEachPoll)
 	}
 	c.store = kafkaStore{c.group}
 	if opts.Settings.OffsetsInZooKeeper {
@@ -161,6 +165,9 @@ func (c *Consumer) Working(id model.PartitionID) bool {
 // protocol a member reads and commits through a rebalance, so this is only whether it has yet to join.
 func (c *Consumer) Rebalancing() bool { return c.group != nil && c.group.rebalancing() }
 
+// CommitWouldFail reports whether a commit is bound to fail, because the member is between generations and its library does not wait for the next.
+func (c *Consumer) CommitWouldFail() bool { return c.Rebalancing() && c.reader == nil }
+
 // Poll is the application calling poll. The records come to [Application.Handle], now or later.
 func (c *Consumer) Poll() {
 	c.polling = true
@@ -181,6 +188,11 @@ func (c *Consumer) BetweenRecords() {
 	}
 }
 
+// BreaksOff reports whether the library hands over no more records of the last poll, because a heartbeat has failed.
+func (c *Consumer) BreaksOff() bool {
+	return c.runner != nil && (c.runner.heartbeatFails || !c.runner.stable())
+}
+
 // Close ends the process, once the application has finished its records and polls again.
 func (c *Consumer) Close() {
 	c.closing = true
@@ -192,7 +204,16 @@ func (c *Consumer) Closing() bool { return c.closing }
 
 // poll does what it can of one call of Java's poll, in the same order.
 func (c *Consumer) poll() {
-	if !c.polling || !c.process.Alive() || c.firstCommits > 0 {
+	if !c.process.Alive() || c.firstCommits > 0 {
+		return
+	}
+	if !c.polling {
+		if c.reader != nil {
+			c.reader.rejoinInBackground()
+		}
+		return
+	}
+	if c.runner != nil && !c.closing && c.runner.paused() {
 		return
 	}
 	if c.BetweenRecords(); c.closing {
@@ -209,6 +230,9 @@ func (c *Consumer) poll() {
 	if c.group != nil && !c.group.poll() {
 		return
 	}
+	if c.reader != nil {
+		c.reader.dropQueue()
+	}
 	if c.config.FullFetches {
 		c.markAllPending()
 	}
@@ -224,6 +248,9 @@ func (c *Consumer) poll() {
 	c.polling, c.lastPoll = false, c.process.Now()
 	if c.group != nil && !c.pollTimer.Armed() && !c.config.Switches.NoPollDeadline {
 		c.pollTimer.Reset(c.settings.MaxPollInterval)
+	}
+	if c.reader != nil {
+		c.reader.handOver(&deliveries[len(deliveries)-1])
 	}
 	c.app.Handle(deliveries)
 }

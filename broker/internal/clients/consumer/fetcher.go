@@ -71,6 +71,7 @@ func newFetcher(p *sim.Process, rec *recorder.Recorder, opts ReadOptions, o owne
 	f.settings = &f.config.Settings
 	f.client = clients.New(p, clients.Options{
 		Client: opts.Client, Settings: opts.Settings.ClientConfig, Topics: opts.Topics, MaxInFlight: maxInFlight, OnChange: f.clientChanged,
+		AsksIdlest: opts.Switches.PollRaisesConnectionError,
 	})
 	f.client.AddPartitions(opts.Partitions)
 	for i := range opts.Addresses.Brokers {

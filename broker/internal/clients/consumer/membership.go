@@ -63,6 +63,9 @@ func (g *membership) init(c *Consumer, name string, p protocol) {
 			p.handleError(g.Membership, wire.IllegalGeneration)
 		}
 	}
+	if c.config.Switches.PollRaisesConnectionError {
+		g.raiseFromPoll()
+	}
 }
 
 func (g *membership) clientID() string {

@@ -25,7 +25,10 @@ func (s kafkaStore) Commit(offsets []wire.CommittedOffset, done func(wire.Error)
 	clients.Call(s.coordinator, request, s.consumer.settings.RequestTimeout,
 		func(r *wire.OffsetCommitResponse) wire.Error { return r.Error },
 		func(_ *wire.OffsetCommitResponse, err wire.Error) {
-			s.handleError(request.Membership, err)
+			if s.consumer.reader == nil { // kafka-go leaves it to the next heartbeat to end the generation
+				s.handleError(request.Membership, err)
+			}
+			s.tellRunner(err)
 			done(err)
 		})
 }
@@ -35,12 +38,18 @@ func (s kafkaStore) Fetch(ids []model.PartitionID, done func([]wire.CommittedOff
 	clients.Call(s.coordinator, request, s.consumer.settings.RequestTimeout,
 		func(r *wire.OffsetFetchResponse) wire.Error { return r.Error },
 		func(r *wire.OffsetFetchResponse, err wire.Error) {
-			if err != wire.None {
+			if s.tellRunner(err); err != wire.None {
 				done(nil, err)
 				return
 			}
 			done(r.Offsets, err)
 		})
+}
+
+func (s kafkaStore) tellRunner(err wire.Error) {
+	if r := s.consumer.runner; r != nil {
+		r.requestEnded(err)
+	}
 }
 
 // zooKeeperStore keeps offsets in ZooKeeper, without leader epochs.

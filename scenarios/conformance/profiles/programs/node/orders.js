@@ -12,7 +12,8 @@ function say(line) {
 }
 
 /**
- * Sends each record as it comes, without waiting for the one before, as the requests of a server do.
+ * Sends each record as it comes, without waiting for the one before. Lines that arrive together are sent
+ * from one callback, and kafkajs swaps the last two such sends. A server's requests each have their own callback.
  * @param {Kafka} kafka
  * @returns {Promise<void>}
  */
