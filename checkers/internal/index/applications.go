@@ -2,16 +2,16 @@ package index
 
 import "github.com/kafkasim/kafkasim/model"
 
-// MayGiveBack reports whether a group's members can stop within a poll, and have the rest of it delivered again.
+// mayGiveBack reports whether a group's members can stop within a poll, and have the rest of it delivered again.
 // Spring's error handler does so after a record has failed, and kafkajs after a heartbeat has.
-func (r *Run) MayGiveBack(group int32) bool {
+func (r *Run) mayGiveBack(group int32) bool {
 	g := &r.Setup.Groups[group]
 	return g.Style == model.SpringListener || !g.Real && len(g.Rewinds) == 0 && r.libraryOf(group).RestartAfterRetries
 }
 
 // GivesBack reports whether a step is the seek by which a member has the rest of a poll delivered again.
 func (r *Run) GivesBack(op *model.ConsumerOp) bool {
-	return op.Kind == model.OpSeek && r.MayGiveBack(op.Group) && !r.KeptPosition(op)
+	return op.Kind == model.OpSeek && r.mayGiveBack(op.Group) && !r.KeptPosition(op)
 }
 
 // Kept returns a function that gives those entries of one of a partition's polls that its member did not give back.
@@ -19,7 +19,7 @@ func (r *Run) Kept(p model.PartitionID) func(poll *model.ConsumerOp) []model.Ent
 	last, from := map[[2]int32]*model.ConsumerOp{}, map[*model.ConsumerOp]model.Offset{}
 	for _, i := range r.ConsumerOps.Of(int(p)) {
 		switch op := &r.History.ConsumerOps[i]; {
-		case !r.MayGiveBack(op.Group):
+		case !r.mayGiveBack(op.Group):
 		case op.Kind == model.OpPoll:
 			last[[2]int32{op.Group, op.Member}] = op
 		case r.GivesBack(op):

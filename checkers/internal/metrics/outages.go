@@ -47,6 +47,7 @@ type outages struct {
 	all   []model.Outage
 	// leaderless is when each partition had no leader that clients could reach.
 	leaderless map[model.PartitionID][]gap
+	seeks      bool // some member has sought, and so may have given records back
 	// These are built when first needed.
 	byEnd     []*model.AppliedFault
 	decisions map[model.PartitionID][]*model.Decision

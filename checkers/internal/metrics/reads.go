@@ -27,6 +27,7 @@ func (o *outages) measureReads() (worst time.Duration) {
 			behind[s.Partition] = append(behind[s.Partition], s.Group)
 		}
 	}
+	o.seeks = slices.ContainsFunc(run.History.ConsumerOps, func(op model.ConsumerOp) bool { return op.Kind == model.OpSeek })
 	groups := make([]reading, len(run.Setup.Groups))
 	for p := range model.PartitionID(len(run.TopicOf)) {
 		gaps := slices.Clone(o.leaderless[p])
@@ -73,7 +74,7 @@ func (o *outages) received(op *model.ConsumerOp) []model.Entry {
 	if op.Kind != model.OpPoll {
 		return nil
 	}
-	if !o.run.MayGiveBack(op.Group) {
+	if !o.seeks {
 		return op.Entries
 	}
 	if o.kept == nil {

@@ -82,10 +82,10 @@ func keysOf(tables ...*Table) (keys []string) {
 	return slices.Compact(keys)
 }
 
-// namesOf returns a table's names for a key in any release, strongest first.
+// namesOf returns a table's names for a key in any release, strongest first. It leaves out librdkafka's prefixed forms.
 func namesOf(table *Table, key string) (names []string) {
 	for _, r := range table.rows {
-		if r.key == key && !slices.Contains(names, r.name) {
+		if r.key == key && r.name == WithoutTopicPrefix(r.name) && !slices.Contains(names, r.name) {
 			names = append(names, r.name)
 		}
 	}

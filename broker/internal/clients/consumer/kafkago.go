@@ -20,6 +20,7 @@ const (
 // Each generation has one connection to the coordinator, and only a failed heartbeat ends the generation. Until
 // then a commit fails after three tries. Between generations the application can still take a record that was
 // fetched before. Its commit waits for the next generation, which has by then chosen to read from an earlier offset.
+// The source is ReadMessage and commitLoopImmediate in reader.go.
 type groupReader struct {
 	*classic
 	// uncommitted has the offset after the last record that was handed over, until the application commits.
