@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kafkasim/kafkasim/model/internal/settings"
 	"github.com/kafkasim/kafkasim/model/internal/units"
 	"github.com/kafkasim/kafkasim/model/internal/yamltree"
 )
@@ -90,10 +92,19 @@ func (d *decoder) fields(n node, known fields) {
 		if read, ok := known[entry.Key]; ok {
 			read(entry)
 		} else if !d.failed() {
-			d.failf(entry.path, "unknown key %s in %s; the nearest is %s",
-				units.Quote(entry.Key), n.path, units.Nearest(entry.Key, slices.Sorted(maps.Keys(known))))
+			d.failf(entry.path, "unknown key %s in %s; %s", units.Quote(entry.Key), n.path, hintForKey(entry.Key, slices.Sorted(maps.Keys(known))))
 		}
 	}
+}
+
+// hintForKey also knows the commonest mistake that is no slip: a Kafka setting outside a config.
+func hintForKey(key string, known []string) string {
+	if owners := settings.Owners(key); len(owners) > 0 && units.Slip(key, known) == "" {
+		return fmt.Sprintf("a %s setting goes under the config of %s, as in config: {%s: ...}", owners[0], map[settings.Role]string{
+			settings.Broker: "the cluster", settings.Topic: "a topic", settings.Producer: "a producer", settings.Consumer: "a group",
+		}[owners[0]], key)
+	}
+	return units.Hint(key, known)
 }
 
 // into makes a field that stores what read returns.

@@ -136,7 +136,7 @@ func (e Expectation) clone() Expectation {
 func (e Expectation) validate(m *mistakes, p path) {
 	for _, name := range slices.Sorted(maps.Keys(e.Figures)) {
 		if !slices.Contains(FigureNames(), name) {
-			m.failf(p, "unknown key %s in %s; the nearest is %s", units.Quote(name), p, units.Nearest(name, FigureNames()))
+			m.failf(p, "unknown key %s in %s; %s", units.Quote(name), p, units.Hint(name, FigureNames()))
 		}
 	}
 	for _, kind := range slices.Sorted(maps.Keys(e.Anomalies)) {
@@ -151,6 +151,6 @@ func (e Expectation) validate(m *mistakes, p path) {
 
 func checkAnomaly(m *mistakes, p path, kind AnomalyKind) {
 	if !m.failed() && !slices.Contains(AnomalyKinds(), kind) {
-		m.failf(p, "unknown anomaly %s; the nearest is %s", units.Quote(string(kind)), units.Nearest(string(kind), AnomalyKinds()))
+		m.failf(p, "unknown anomaly %s; %s", units.Quote(string(kind)), units.Hint(string(kind), AnomalyKinds()))
 	}
 }

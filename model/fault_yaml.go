@@ -54,8 +54,24 @@ func (d *decoder) untimedFault(n node) Fault {
 			f.Verb, f.Target = rule.verb, d.target(n, rule.strikes)
 		}
 	}
+	d.requireKnownVerb(n, known)
 	d.fields(n, known)
 	return f
+}
+
+// requireKnownVerb lists the verbs for a fault that has none of them and has an unknown key, which must be meant as its verb.
+func (d *decoder) requireKnownVerb(n node, known fields) {
+	entries := d.entries(n)
+	if slices.ContainsFunc(entries, func(e node) bool { return slices.Contains(Verbs(), Verb(e.Key)) }) {
+		return
+	}
+	if i := slices.IndexFunc(entries, func(e node) bool { return known[e.Key] == nil }); i >= 0 {
+		hint := ""
+		if meant := units.Slip(entries[i].Key, Verbs()); meant != "" {
+			hint = "the nearest is " + string(meant) + ", and "
+		}
+		d.failf(entries[i].path, "unknown verb %s in %s; %sa fault's verb is one of %s", units.Quote(entries[i].Key), n.path, hint, units.Or(Verbs()))
+	}
 }
 
 // completeFault requires what no fault can do without.

@@ -72,6 +72,7 @@ func shapeKeys() []string {
 const hidden = "(hidden)"
 
 // ParseOverride reads KEY=VALUE, as in acks=1, topic:flush.messages=1 or kafka=2.8.
+// A flush setting also takes the value never.
 // An error is an [*InputError].
 func ParseOverride(text string) (Override, error) {
 	key, value, found := strings.Cut(text, "=")
@@ -85,7 +86,20 @@ func ParseOverride(text string) (Override, error) {
 	if err != nil {
 		return Override{}, err
 	}
+	if o.flushes() && o.Value == neverWord {
+		o.Value = neverNumber
+	}
 	return o, nil
+}
+
+// Kafka turns a flush off with the largest long. A flag may say that in a word; a file must say it as Kafka reads it.
+const (
+	neverWord   = "never"
+	neverNumber = "9223372036854775807"
+)
+
+func (o Override) flushes() bool {
+	return slices.Contains([]string{"flush.messages", "flush.ms", "log.flush.interval.messages", "log.flush.interval.ms", "log.flush.scheduler.interval.ms"}, o.Key)
 }
 
 func newOverride(key, value string, from origin) (Override, *InputError) {
@@ -111,7 +125,11 @@ func cleanValue(key, value string) string {
 
 // String returns the form that [ParseOverride] reads. It hides secrets.
 func (o Override) String() string {
-	return strings.TrimPrefix(string(o.Role)+":", ":") + o.Key + "=" + cleanValue(o.Key, o.Value)
+	value := cleanValue(o.Key, o.Value)
+	if o.flushes() && value == neverNumber {
+		value = neverWord
+	}
+	return strings.TrimPrefix(string(o.Role)+":", ":") + o.Key + "=" + value
 }
 
 func (o Override) reshapes() bool { return o.Role == "" && slices.Contains(shapeKeys(), o.Key) }
@@ -127,7 +145,11 @@ func (o Override) owners() ([]settings.Role, *InputError) {
 	case o.Role == "":
 		owners := settings.Owners(o.Key)
 		if len(owners) == 0 {
-			return nil, o.origin.errorf("unknown setting %s; the nearest is %s", units.Quote(o.Key), settings.Nearest(o.Key, append(shapeKeys(), fieldKeys()...)...))
+			keys := append(shapeKeys(), fieldKeys()...)
+			if meant := settings.Nearest(o.Key, keys...); meant != "" {
+				return nil, o.origin.errorf("unknown setting %s; the nearest is %s", units.Quote(o.Key), meant)
+			}
+			return nil, o.origin.errorf("unknown setting %s; want a Kafka setting such as acks, or %s", units.Quote(o.Key), units.Or(keys))
 		}
 		if len(owners) > 1 && owners[0] == settings.Producer {
 			return nil, o.origin.errorf("producers and consumers both have %[1]s; want producer:%[1]s or consumer:%[1]s", o.Key)

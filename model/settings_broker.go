@@ -119,7 +119,7 @@ func (r *resolver) topicConfig(c config) TopicConfig {
 	if t.FlushInterval != Never && scheduler == Never {
 		name, _ := c.Source("flush.ms")
 		r.warnf("%s does next to nothing without log.flush.scheduler.interval.ms, "+
-			"which runs the task that checks it and is never by default", name)
+			"which sets how often Kafka looks at it and is off by default", name)
 	}
 	return t
 }

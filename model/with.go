@@ -34,8 +34,11 @@ func (s *Scenario) With(overrides ...Override) (*Scenario, error) {
 func (s *Scenario) Variant(name string) (*Scenario, error) {
 	names := mapSlice(s.Variants, func(v Variant) string { return v.Name })
 	i := slices.Index(names, name)
+	if len(names) == 0 {
+		return nil, s.originOf("variants").errorf("there is no variant %s, since the scenario has no variants", units.Quote(name))
+	}
 	if i < 0 {
-		return nil, s.originOf("variants").errorf("there is no variant %s; want %s", units.Quote(name), cmp.Or(units.Or(names), "none"))
+		return nil, s.originOf("variants").errorf("there is no variant %s; want %s", units.Quote(name), units.Or(names))
 	}
 	overrides, bad := s.overridesOf(s.Variants[i])
 	if bad != nil {

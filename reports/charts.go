@@ -3,13 +3,15 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/reports/internal/web"
 )
 
-const lossTitle = "Records lost in the mean incident"
+const lossTitle = "Records lost per incident"
 
 func lossTick(records float64) string {
 	if records == 0 {
@@ -35,36 +37,63 @@ func (s *Summary) tradeOffChart() *tradeOffChart {
 	if len(configs) < 2 {
 		return nil
 	}
-	slices.SortStableFunc(configs, byLatency)
 	latency, best := func(c *config) float64 { return float64(c.latency()) }, s.tradeOffs()
-	mark := func(c *config) string { return when(slices.Contains(best, c), count(slices.Index(best, c)+1)) }
+	beaten := func(c *config) bool { return !slices.Contains(best, c) }
+	letter := func(c *config) string { return letters(slices.Index(configs, c)) }
 	x, y := web.NewScale(mapped(configs, latency), false), web.NewScale(mapped(configs, (*config).records), true)
+	labels := sharedLabels(mapped(configs, func(c *config) web.Point {
+		return web.Point{X: x.Place(latency(c)), Y: y.Place(c.records()), Label: letter(c)}
+	}))
 	point := func(c *config) web.Point {
 		return web.Point{
-			X: x.Place(latency(c)), Y: y.Place(c.records()), Label: mark(c),
+			X: x.Place(latency(c)), Y: y.Place(c.records()), Label: labels[slices.Index(configs, c)],
 			Title: join("; ", fmt.Sprintf("%s: %s records, %s", c.name, amount(c.records()), c.latencyText()), s.stoppages(c)),
 		}
 	}
-	title, span, note := lossTitle, "an incident", "Loss is the mean over the faults, each counted alike."
+	title, span, note := lossTitle, "lost per incident", "Loss is the mean over the faults, each counted alike."
 	if len(s.c.PerYear) > 0 {
-		title, span, note = "Records lost in a year", "a year", "Loss is for a year with "+s.incidentsInYear()+"."
+		title, span, note = "Records lost in a year", "lost in a year", "Loss is for a year with "+s.incidentsInYear()+"."
 	}
 	return &tradeOffChart{
 		Note: note,
 		Plot: web.Plot{
 			XTitle: "Median time to an acknowledgement, without faults", YTitle: title, X: x.Ticks(timeTick), Y: y.Ticks(lossTick),
 			Series: []web.Series{
-				{Name: "beaten by another", Style: -1, Points: mapped(filtered(configs, func(c *config) bool { return mark(c) == "" }), point)},
+				{Name: "beaten by another", Style: -1, Points: mapped(filtered(configs, beaten), point)},
 				{Name: "not beaten", Points: mapped(best, point)},
 			},
 		},
-		Table: tabulate(table{id: "trade-offs", axes: s.configAxes}, configs, append([]column[*config]{
-			{"not", "beaten", mark},
+		Table: tabulate(table{id: "trade-offs", axes: s.configAxes}, configs, slices.Concat([]column[*config]{
+			{"", span, s.lossText},
 			{"p50", "ack", (*config).latencyText},
-			{"lost in", span, s.lossText},
-			{"not", "acked", func(c *config) string { return percent(c.shareRefused()) }},
-		}, stopColumn(configs, func(c *config) []*cell { return c.cells })...)).html(),
+			{"", "point", func(c *config) string { return letter(c) + when(beaten(c), " (beaten)") }},
+		}, s.refusalColumn(), stopColumn(configs, func(c *config) []*cell { return c.cells }))).html(),
 	}
+}
+
+// letters names an index as a spreadsheet names its columns. A number would read as a rank.
+func letters(i int) string {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	if i < len(alphabet) {
+		return alphabet[i : i+1]
+	}
+	return letters(i/len(alphabet)-1) + letters(i%len(alphabet))
+}
+
+// sharedLabels gives the first of some points that lie close together the labels of all, which would otherwise overlap.
+func sharedLabels(points []web.Point) []string {
+	const across, up, most = 0.05, 0.07, 4
+	groups := make([][]string, len(points))
+	for i, p := range points {
+		first := 0
+		for first < i && (groups[first] == nil || math.Abs(float64(points[first].X-p.X)) > across || math.Abs(float64(points[first].Y-p.Y)) > up) {
+			first++
+		}
+		groups[first] = append(groups[first], p.Label)
+	}
+	return mapped(groups, func(labels []string) string {
+		return strings.Join(labels[:min(len(labels), most)], " ") + when(len(labels) > most, " +"+count(len(labels)-most))
+	})
 }
 
 // flushPlots has a plot for each fault, with a line for each choice of the settings that leave flushing alone.

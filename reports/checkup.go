@@ -107,6 +107,14 @@ func lossesOf(t *model.Tally) string {
 		records(t.Counts.Unavailable, "left unavailable"), when(t.ForgottenCommits > 0, plural(t.ForgottenCommits, "committed offset")+" forgotten"))
 }
 
+// harmWord keeps "loss" for what every other report counts as one: acknowledged records that the log lacks.
+func harmWord(t *model.Tally) string {
+	if t.RunsHarmed == t.RunsWithLoss {
+		return "LOSS"
+	}
+	return "HARM"
+}
+
 func incidentOutcome(row *model.IncidentCheck) string {
 	unsound := when(!row.Sound(), fmt.Sprintf("FAILED: %s violated and %s inconclusive of %s",
 		count(row.Verdicts.Violated), count(row.Verdicts.Inconclusive), plural(row.Runs, "run")))
@@ -115,7 +123,7 @@ func incidentOutcome(row *model.IncidentCheck) string {
 	case row.NotRehearsed != "":
 		return "NOT REHEARSED: " + row.NotRehearsed
 	case row.RunsHarmed > 0:
-		return join("; ", unsound, fmt.Sprintf("LOSS in %s of %s (a chance of %s): %s%s", count(row.RunsHarmed), plural(row.Runs, "run"),
+		return join("; ", unsound, fmt.Sprintf("%s in %s of %s (a chance of %s): %s%s", harmWord(&row.Tally), count(row.RunsHarmed), plural(row.Runs, "run"),
 			LossInterval(row.RunsHarmed, row.Runs).percents(), lossesOf(&row.Tally)+when(row.RunsHarmed > 1, " in total"), when(row.Topics != nil, "; topic"+when(len(row.Topics) > 1, "s")+" "+strings.Join(row.Topics, ", "))), incidentService(row))
 	case unsound != "":
 		return join("; ", unsound, incidentService(row))
@@ -306,9 +314,9 @@ func (s *stopsLeft) String() string {
 
 func fromTo(before, after string) string {
 	if before == after {
-		return "stays " + before
+		return before + " (as before)"
 	}
-	return before + " to " + after
+	return after + " (was " + before + ")"
 }
 
 func latencyPrice(before, after *model.Metrics) []string {
@@ -326,7 +334,7 @@ func availabilityPrice(row *model.IncidentCheck) string {
 	}
 	// A fix can turn a skip into a wait, as auto.offset.reset=earliest does in a new partition.
 	reads := when(row.Notes != nil, ", without reads "+both(func(t *model.Tally) string { return duration(t.MetricSums.WithoutReads / model.Micros(t.Runs)) }))
-	return fmt.Sprintf("in a run of %s: worst partition without writes %s%s, failed sends %s, records processed again %s", row.Incident,
+	return fmt.Sprintf("in a run of %s: worst partition without writes %s%s, unacknowledged sends %s, records processed again %s", row.Incident,
 		both(func(t *model.Tally) string { return duration(withoutWrites(t.MetricSums) / model.Micros(t.Runs)) }), reads,
 		both(func(t *model.Tally) string { return amount(ratio(t.Counts.Failed+t.Counts.Unknown, t.Runs)) }),
 		both(func(t *model.Tally) string { return amount(ratio(t.Counts.Reprocessed, t.Runs)) }))

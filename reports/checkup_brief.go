@@ -122,7 +122,7 @@ func notablePrice(fix fixGroup) string {
 	}
 	perRun("%s without writes", func(t *model.Tally) int64 { return int64(withoutWrites(t.MetricSums)) }, timeTick)
 	perRun("%s without reads", func(t *model.Tally) int64 { return int64(t.MetricSums.WithoutReads) }, timeTick)
-	perRun("%s failed sends per incident", func(t *model.Tally) int64 { return t.Counts.Failed + t.Counts.Unknown }, amount)
+	perRun("%s unacknowledged sends per incident", func(t *model.Tally) int64 { return t.Counts.Failed + t.Counts.Unknown }, amount)
 	perRun("%s reprocessed per incident", func(t *model.Tally) int64 { return t.Counts.Reprocessed }, amount)
 	return strings.Join(prices, ", ")
 }
@@ -161,40 +161,48 @@ func (b *briefCheckup) table(p *page) {
 	}
 	gravest := slices.Clone(all)
 	slices.SortStableFunc(gravest, func(a, b *model.IncidentCheck) int { return gravity(b) - gravity(a) })
-	line := func(incident, loss, writes, reads, fix string, notes []string) {
-		lead := fmt.Sprintf("%-*s  %14s  %-8s  %-8s  %-4s  ", longest, incident, loss, writes, reads, fix)
-		for _, note := range wrapped(strings.Join(notes, ", "), max(width-len(lead), len("NO STEADY STATE,"))) {
+	line := func(o overviewLine) {
+		lead := fmt.Sprintf("%-*s  %11s  %-8s  %-8s  %-4s  ", longest, o.Incident, o.Harmed, o.Writes, o.Reads, o.Fix)
+		for _, note := range wrapped(o.Notes, max(width-len(lead), len("NO STEADY STATE,"))) {
 			p.line(lead + note)
 			lead = strings.Repeat(" ", len(lead))
 		}
 	}
-	line("incident", "runs with loss", "writes", "reads", "fix", []string{"notes"})
+	line(overviewTitles())
 	for _, r := range filtered(all, func(r *model.IncidentCheck) bool { return slices.Contains(gravest[:b.rows], r) }) {
-		word := func(s model.Service) string {
-			return cmp.Or(when(s == model.ServiceStops && avoidableStop(r), "STOP"), string(s), missing)
-		}
-		loss := orMissing(r.Runs > 0, func() string { return count(r.RunsHarmed) + " of " + count(r.Runs) })
-		line(r.Incident, loss, word(r.Writes), word(r.Reads), b.fixNumber(r), remarks(r))
+		line(overviewOf(r, b.fixes))
 	}
 	names := func(grave bool) string {
 		return listed(mapped(filtered(gravest[b.rows:], func(r *model.IncidentCheck) bool { return gravity(r) > 0 == grave }),
 			func(r *model.IncidentCheck) string { return r.Incident }))
 	}
-	p.some("", nonEmpty(when(names(true) != "", "Also in trouble: "+names(true)+"."), when(names(false) != "", "No loss and no stop: "+names(false)+".")), height, "")
+	p.some("", nonEmpty(when(names(true) != "", "Also in trouble: "+names(true)+"."), when(names(false) != "", "No harm and no stop: "+names(false)+".")), height, "")
 	if b.explained > 0 {
-		p.paragraph("", join(" ", `"pause" ends by itself, "stop" only when the fault does.`, meaningOfNoLoss(int64(b.Seeds))))
+		p.paragraph("", meaningOfOverview(b.Checkup))
 	}
 }
 
-func meaningOfNoLoss(runs int64) string {
-	return "0 of " + count(runs) + " is " + below(runs) + "."
+// overviewLine is an incident in a few words, for the table of the brief text and of the page.
+type overviewLine struct{ Incident, Harmed, Writes, Reads, Fix, Notes string }
+
+func overviewTitles() overviewLine {
+	return overviewLine{"incident", "runs harmed", "writes", "reads", "fix", "notes"}
 }
 
-func (b *briefCheckup) fixNumber(r *model.IncidentCheck) string {
-	if i := slices.IndexFunc(b.fixes, func(f fixGroup) bool { return slices.Contains(f.rows, r) }); i >= 0 {
-		return count(i + 1)
+func overviewOf(r *model.IncidentCheck, fixes []fixGroup) overviewLine {
+	word := func(s model.Service) string {
+		return cmp.Or(when(s == model.ServiceStops && avoidableStop(r), "STOP"), string(s), missing)
 	}
-	return when(r.Utmost != nil, "none")
+	fix := when(r.Utmost != nil, "none")
+	if i := slices.IndexFunc(fixes, func(f fixGroup) bool { return slices.Contains(f.rows, r) }); i >= 0 {
+		fix = count(i + 1)
+	}
+	harmed := orMissing(r.Runs > 0, func() string { return count(r.RunsHarmed) + " of " + count(r.Runs) })
+	return overviewLine{r.Incident, harmed, word(r.Writes), word(r.Reads), fix, strings.Join(remarks(r), ", ")}
+}
+
+func meaningOfOverview(c *model.Checkup) string {
+	return `A pause ends by itself, a stop only with the fault. 0 of ` + count(c.Seeds) + " is " + below(int64(c.Seeds)) + "."
 }
 
 // remarks is all that an incident's line must say beside its counts, in a word or two each.

@@ -21,7 +21,7 @@ func operationDetails(row *model.IncidentCheck) []string {
 	}, row.Notes, []string{
 		"in the mean run: " + join(", ", "worst partition without writes "+mean(withoutWrites(*m)), "without reads "+mean(m.WithoutReads),
 			when(m.WithoutOwner > 0, "without an owner "+mean(m.WithoutOwner)),
-			"failed sends "+amount(ratio(row.Counts.Failed+row.Counts.Unknown, row.Runs)), "records processed again "+amount(ratio(row.Counts.Reprocessed, row.Runs))),
+			"unacknowledged sends "+amount(ratio(row.Counts.Failed+row.Counts.Unknown, row.Runs)), "records processed again "+amount(ratio(row.Counts.Reprocessed, row.Runs))),
 	}), func(line string) bool { return line != "" })
 }
 

@@ -75,11 +75,6 @@ func unavoidableLoss(r *model.IncidentCheck) bool {
 	return r.RunsHarmed > 0 && r.Incident == string(model.ProfileChaos) && r.Fix == nil
 }
 
-// onlySkips reports whether all the records that an operation harmed are still in the log.
-func onlySkips(r *model.IncidentCheck) bool {
-	return r.Notes != nil && r.Counts.Skipped > 0 && r.Counts.Lost+r.Counts.Expired+r.Counts.Unavailable == 0
-}
-
 const partialCheck = "PARTIAL: stopped early."
 
 // brokenWithoutFault is the whole conclusion for a deployment that needs no incident to stop, and otherwise "".
@@ -102,8 +97,11 @@ func checkupConclusion(c *model.Checkup) string {
 	moreRuns := incidentsWhere(c, func(r *model.IncidentCheck) bool { return r.Runs > int64(c.Seeds) })
 	return join(" ", partial,
 		writesStop(c, avoidableStop),
-		naming(c, "Records are lost in %s.", func(r *model.IncidentCheck) bool { return r.RunsHarmed > 0 && !unavoidableLoss(r) && !onlySkips(r) }),
-		naming(c, "Consumer groups skip records in %s.", onlySkips),
+		naming(c, "Records are lost in %s.", func(r *model.IncidentCheck) bool { return r.Counts.Lost > 0 && !unavoidableLoss(r) }),
+		naming(c, "Records cannot be read back in %s.", func(r *model.IncidentCheck) bool { return r.Counts.Unavailable > 0 }),
+		naming(c, "Consumer groups skip records in %s.", func(r *model.IncidentCheck) bool { return r.Counts.Skipped > 0 }),
+		naming(c, "Records expire unread in %s.", func(r *model.IncidentCheck) bool { return r.Counts.Expired > 0 }),
+		naming(c, "Committed offsets are lost in %s.", func(r *model.IncidentCheck) bool { return r.ForgottenCommits > 0 }),
 		onlyReadsStop(c, avoidableStop),
 		onlyCoordinatorsStop(c, avoidableStop),
 		quorumLost(c, func(*model.IncidentCheck) bool { return true }),
@@ -120,7 +118,7 @@ func guardVerdict(c *model.Checkup) []string {
 		naming(c, "FAILED: it must survive %s, and does not.", func(r *model.IncidentCheck) bool { return r.Required && r.RunsHarmed > 0 }),
 		naming(c, "FAILED: it must stay up in %s, and does not.", func(r *model.IncidentCheck) bool { return r.MustStayUp && r.Stops() }),
 		naming(c, "FAILED: a guard names %s, which could not be rehearsed in full.", func(r *model.IncidentCheck) bool { return guarded(r) && notRehearsed(r) }),
-		naming(c, "FAILED: some runs of %s are no measurement. Their command says why.", func(r *model.IncidentCheck) bool { return !r.Sound() }),
+		naming(c, "FAILED: some runs of %s are violated or inconclusive. The command that replays them says why.", func(r *model.IncidentCheck) bool { return !r.Sound() }),
 	}
 	passed := join("; ",
 		naming(c, "no loss under %s", func(r *model.IncidentCheck) bool { return r.Required }),
@@ -129,7 +127,7 @@ func guardVerdict(c *model.Checkup) []string {
 		required := func(r *model.IncidentCheck) bool { return r.Required }
 		stopped := join(" ", writesStop(c, required), onlyReadsStop(c, required), onlyCoordinatorsStop(c, required))
 		lines = append(lines, join(" ", "PASSED: "+passed+".", stopped, when(stopped != "", "Only --stay-up fails on that."),
-			naming(c, "Records are lost in %s, which only --survive fails on.", func(r *model.IncidentCheck) bool { return r.MustStayUp && r.RunsHarmed > 0 }),
+			naming(c, "Records are lost or missed in %s, which only --survive fails on.", func(r *model.IncidentCheck) bool { return r.MustStayUp && r.RunsHarmed > 0 }),
 			keysLoseOrder(c, guarded), quorumLost(c, guarded), restsOn(c)))
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })

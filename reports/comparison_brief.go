@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -149,10 +148,8 @@ func (s *Summary) otherFates() string {
 func (s *Summary) briefAssumptions() [][2]string {
 	all := s.conditions()
 	incidents := each(all, func(c model.Conditions) string { return when(c.Profile != model.ProfileNone, incident(c)) })
-	rates := mapped(s.cells, (*cell).rate)
-	least, most := significant(slices.Min(rates), 2, math.Round), significant(slices.Max(rates), 2, math.Round)
 	return append(briefConditions(all), [2]string{"Runs", join("; ",
 		s.c.Scenario+", "+seeds(s.c.FirstSeed, s.runs())+when(s.c.Precision > 0, " for a precision of "+s.precision()),
-		"about "+least+when(most != least, " to "+most)+" records a second", when(incidents != "", incidents+" in each run"),
+		s.recordsPerSecond(), when(incidents != "", incidents+" in each run"),
 		when(s.boundsAssume() != "", "the intervals assume limits on timing"))})
 }

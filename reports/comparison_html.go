@@ -12,8 +12,8 @@ var comparisonHTML string
 
 // comparisonPage is what comparison.html shows. Without runs it has only a title and an alert.
 type comparisonPage struct {
-	Title, Conclusion, MeaningOfNone, MeaningOfStop string
-	Alerts                                          []string
+	Title, MeaningOfCell, MeaningOfNone, MeaningOfStop string
+	Conclusion, Alerts                                 []string
 
 	Heat        heatMap
 	TradeOffs   *tradeOffChart
@@ -40,13 +40,13 @@ type worstSeed struct {
 func (s *Summary) WriteHTML(w io.Writer) error {
 	p := comparisonPage{Title: s.title(), Alerts: s.alerts()}
 	if s.runs() > 0 {
-		p.Conclusion, p.MeaningOfNone, p.Assumptions = s.conclusion(), s.meaningOfNothing(), s.assumptions()
-		p.MeaningOfStop = when(s.anyStops(), meaningOfStop)
+		p.Conclusion, p.MeaningOfNone, p.Assumptions = nonEmpty(s.conclusionSentences()...), s.meaningOfNothing(), s.assumptions()
+		p.MeaningOfCell, p.MeaningOfStop = s.meaningOfCell(), when(s.anyStops(), meaningOfStop)
 		p.Heat, p.TradeOffs, p.Flush, p.Causes = s.heatMap(), s.tradeOffChart(), s.flushPlots(), s.causeChart()
 		p.Year, p.Price = s.yearTable().section(), s.priceWithoutFaults().section()
 		p.Figures = mapped([]table{s.incidentTable(), s.lossTable(), s.serviceTable(), s.rebalanceTable(), s.operationTable(), s.otherCounts(), s.failureTable(), s.sizeTable(), s.priceInRuns(), s.differenceTable()}, table.section)
 		p.Worst = mapped(s.cells, func(c *cell) worstSeed {
-			outcome := "lost " + plural(c.Worst.Lost, "record") + when(!c.Worst.Verdict.Sound(), ", "+c.Worst.Verdict.String())
+			outcome := "its worst run lost " + plural(c.Worst.Lost, "record") + when(!c.Worst.Verdict.Sound(), ", "+c.Worst.Verdict.String())
 			return worstSeed{c.index, c.config.name + " under " + c.fault, outcome, plain(c.Worst.Reproduce)}
 		})
 	}

@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -241,6 +242,12 @@ func (s *Summary) assumptions() [][2]string {
 		lines = append(lines, [2]string{"Bounds", assumed})
 	}
 	return lines
+}
+
+func (s *Summary) recordsPerSecond() string {
+	rates := mapped(s.cells, (*cell).rate)
+	least, most := significant(slices.Min(rates), 2, math.Round), significant(slices.Max(rates), 2, math.Round)
+	return "about " + least + when(most != least, " to "+most) + " records a second"
 }
 
 func (s *Summary) recordsInRun() string {

@@ -44,9 +44,15 @@ func (s *Summary) heatMap() heatMap {
 	})}
 }
 
+// meaningOfCell says what a figure counts, and out of how many.
+func (s *Summary) meaningOfCell() string {
+	return "Each figure is the records lost per incident, as the mean of " + plural(s.runs(), "run") + ". The producers offer " + s.recordsPerSecond() +
+		", and a cell is shaded by the time in which they offer as many as were lost."
+}
+
 func (c *cell) heatCell() heatCell {
 	h := heatCell{
-		shade: shades()[c.heat()], Row: c.index, Figure: c.lostText(), Detail: c.heatDetail(),
+		shade: shades()[c.heat()], Row: c.index, Figure: c.lostText() + when(c.trafficText() != missing, " lost"), Detail: c.heatDetail(),
 		Title:   join("; ", when(c.lostInterval() != missing, "95% intervals: "+c.lostInterval()+" records, in "+c.LossInterval.percents()+" of incidents"), trafficSummary(c.Row)),
 		Service: describeTraffic(trafficOf(c.Row), traffic.word), Stops: c.stops(),
 	}

@@ -51,7 +51,7 @@ func (s *Summary) WriteSVG(w io.Writer) error {
 	p.paragraph(lossTitle, "title")
 	if s.runs() > 0 {
 		p.heatMap(s.heatMap())
-		p.paragraph(join(" ", "The shade is the traffic that those records stand for.", s.meaningOfNothing(), when(s.anyStops(), meaningOfStop), "The time to an acknowledgement is without faults."), "note")
+		p.paragraph(join(" ", s.meaningOfCell(), s.meaningOfNothing(), when(s.anyStops(), meaningOfStop), meaningOfLatency), "note")
 		for _, a := range s.assumptions() {
 			p.paragraph(a[0]+": "+a[1], "note")
 		}

@@ -45,7 +45,7 @@ func (s *Summary) WriteMarkdown(w io.Writer) error {
 	return m.writeTo(w)
 }
 
-func (s *Summary) title() string { return "Records lost in " + s.c.Scenario }
+func (s *Summary) title() string { return "Records lost in the scenario " + s.c.Scenario }
 
 type markdown struct{ page }
 

@@ -18,6 +18,18 @@ import (
 //go:embed run.html
 var runHTML string
 
+// porcupineRepair goes into porcupine's page. That page sizes each box by asking for its label's width, and a
+// sandboxed frame answers 0 until it has been laid out, so all the labels landed on each other. A canvas can
+// measure text at any time. Our own note takes the place of the legend, which does not fit a phone.
+const porcupineRepair = `<style>#legend { display: none; } body #canvas { margin-top: 0; }</style>
+<script>
+SVGTextElement.prototype.getBBox = function () {
+  const pen = document.createElement("canvas").getContext("2d");
+  pen.font = "16px Menlo, Courier New, monospace";
+  return { width: pen.measureText(this.textContent).width };
+};
+</script>`
+
 const (
 	maxCharts = 6
 	maxListed = 100 // faults, or anomalies
@@ -25,9 +37,10 @@ const (
 
 // runPage is what run.html shows.
 type runPage struct {
-	Title, Records, Causes, Verdict, Reproduce, Closing string
-	Alert                                               bool // the verdict is no pass, something stops, or an operation was not carried out
-	Traffic                                             [][2]string
+	Title, Records, Verdict, Reproduce, Closing string
+	Alert                                       bool // the verdict is no pass, something stops, or an operation was not carried out
+	Conclusion, Causes                          []string
+	Traffic                                     [][2]string
 
 	Charts            []lanes.Chart
 	Partitions        int // of the scenario's own topics
@@ -55,8 +68,9 @@ func WriteRunHTML(w io.Writer, run *model.RunReport) error {
 		return errors.New("the run has no timeline; run it with the option Explain")
 	}
 	p := runPage{
-		Title:   fmt.Sprintf("%s, seed %d", plain(run.Scenario), run.Seed),
-		Records: recordsOf(run.Result), Causes: causesOf(run.Result), Verdict: verdict(run.Result),
+		Title:      fmt.Sprintf("%s, seed %d", plain(run.Scenario), run.Seed),
+		Conclusion: nonEmpty(explanationConclusion(run)...),
+		Records:    recordsOf(run.Result), Causes: causesInWords(run.Result), Verdict: verdict(run.Result),
 		Alert: !run.Verdict.Sound() || whatStops(trafficOfRun(run.Result)) != "" || operationsUndone(run.Metrics) != "", Traffic: trafficLines(run),
 		Reproduce: plain(run.Reproduce), Closing: closingOf(run), Partitions: lanes.Partitions(run.History),
 		Charts:    mapped(eventful(run), func(id model.PartitionID) lanes.Chart { return lanes.Draw(run, id) }),
@@ -75,6 +89,7 @@ func WriteRunHTML(w io.Writer, run *model.RunReport) error {
 		p.Stories = append(p.Stories, s)
 	}
 	for _, witness := range run.Timeline.Witnesses {
+		witness.Page = strings.Replace(witness.Page, "<head>", "<head>"+porcupineRepair, 1)
 		p.Witnesses = append(p.Witnesses, witnessSection{witness, run.History.Partitions[witness.Partition].String()})
 	}
 	return web.Write(w, p.Title, runHTML, p)

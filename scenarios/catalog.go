@@ -63,7 +63,7 @@ func parseCatalogFile(name string) (*model.Scenario, error) {
 	return model.ParseScenario(name, data)
 }
 
-// suggestion names the shortest scenario of the catalog that contains name, or else the most alike.
+// suggestion names the shortest scenario of the catalog that contains name, or else the most alike, if any is alike.
 func suggestion(name string) string {
 	const longest = 100 // edit distance takes quadratic time
 	name = strings.ToLower(name[:min(len(name), longest)])
@@ -74,5 +74,8 @@ func suggestion(name string) string {
 		return levenshtein.ComputeDistance(name, known)
 	}
 	nearest := slices.MinFunc(CatalogNames(), func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	if distance(nearest) > len(name)/2 {
+		return `"kafkasim list" shows the catalog`
+	}
 	return fmt.Sprintf(`the nearest is %q, and "kafkasim list" shows all`, nearest)
 }

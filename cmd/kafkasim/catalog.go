@@ -58,7 +58,7 @@ func describeBugs(w io.Writer, bugs []model.Bug) error {
 func showCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "show NAME",
-		Short:   "Print a scenario of the catalog, to start your own from",
+		Short:   "Print the file of a built-in scenario, to start your own from",
 		Example: "  kafkasim show reference > mine.yaml",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jedib0t/go-pretty/v6/text"
 	"github.com/spf13/cobra"
 
 	"github.com/kafkasim/kafkasim/model"
@@ -31,9 +32,10 @@ type checkFlags struct {
 func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [FILE|DIR]...",
-		Short: "Say which faults make a deployment lose records or stop, and the smallest fix for each",
+		Short: "Say which faults make your deployment lose records or stop, and how to fix that",
 		Long: "Check puts the deployment that some files describe through every incident and routine operation,\n" +
-			"and searches for the smallest change of settings that ends each loss, and each stop of writes\nor reads.\n" + deploymentFiles + "\n\nThe incidents are:\n  " + strings.Join(scenarios.IncidentNames(), "\n  "),
+			"and searches for the smallest change of settings that ends each loss, and each stop of writes\nor reads.\n\n" + deploymentFiles + "\n\n" +
+			text.WrapSoft("The incidents are "+choices(scenarios.IncidentNames())+".", helpWidth),
 		Example: `  kafkasim check docker-compose.yml application.yml
   kafkasim check . deploy/production
   kafkasim check --bootstrap-server kafka-1:9093 --command-config admin.properties application.yml
@@ -46,13 +48,11 @@ func checkCommand() *cobra.Command {
 	listFlag(cmd, &f.opts.StayUp, "stay-up", "exit with 1 if writes, reads, groups or transactions stop in any of these `INCIDENTS`")
 	listFlag(cmd, &f.opts.Only, "only", "run only these `INCIDENTS`, and those of --survive and --stay-up")
 	cmd.Flags().Var(&f.upgradeTo, "upgrade-to", "rehearse rolling-upgrade to this `RELEASE` (default: the next one)")
-	f.html = outputFlag(cmd, "html", "write a page to `FILE`")
+	f.html = outputFlag(cmd, "html", "write the whole report as one web page to `FILE`")
 	cmd.Flags().Var(&f.replay, "replay", "run one seed of this `INCIDENT`, and say what happened")
-	f.trace = cmd.Flags().Bool("trace", false, "with --replay, print the run's story first; with --json, on standard error")
+	f.trace = cmd.Flags().Bool("trace", false, "with --replay, print every event of the run first; with --json, on standard error")
 	f.save = outputFlag(cmd, "save", "with --replay, write a replay `FILE` for run, explain and shrink")
-	for _, other := range []string{"survive", "stay-up", "only", "seeds", "html"} {
-		cmd.MarkFlagsMutuallyExclusive("replay", other)
-	}
+	exclusive(cmd, "replay", "survive", "stay-up", "only", "seeds", "html")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if f.replay == "" && (*f.trace || f.save.wanted()) {
@@ -95,8 +95,8 @@ func (f *checkFlags) inputs(ctx context.Context, args []string) []string {
 
 // listFlag keeps an empty name, for the check to refuse: as a guard, an empty list would pass anything.
 func listFlag(cmd *cobra.Command, list *[]string, name, usage string) {
-	cmd.Flags().Func(name, usage, func(text string) error {
-		*list = append(*list, strings.Split(text, ",")...)
+	cmd.Flags().Func(name, usage, func(names string) error {
+		*list = append(*list, strings.Split(names, ",")...)
 		return nil
 	})
 }

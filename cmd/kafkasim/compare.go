@@ -16,11 +16,14 @@ func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare [SCENARIO]",
 		Short: "Run the same seeds on every combination of settings, and count the loss",
-		Long: `Compare runs the same seeds on every combination of the --vary values. SCENARIO is a file or a
-catalog name. With neither SCENARIO nor --vary, it runs the standard matrix: acks by flush by fault.`,
+		Long: `Compare runs the same seeds on every combination of the --vary values. A seed fixes a run's faults
+and records, so every combination meets the same ones. SCENARIO is a file, or a name from
+"kafkasim list". With neither SCENARIO nor --vary, compare runs the standard matrix: three values of
+acks and four flush settings, each under four faults.`,
 		Example: `  kafkasim compare
   kafkasim compare --html report.html --per-year power-outage=0.1 --per-year leader-kill=6
-  kafkasim compare standard --set acks=1 --set auto.leader.rebalance.enable=false --set profile=leader-kill --rare --seeds 1000
+  kafkasim compare standard --set acks=1 --set auto.leader.rebalance.enable=false \
+    --set profile=leader-kill --rare --seeds 1000
   kafkasim compare --broker-config server.properties --producer-config producer.properties
   kafkasim compare --vary acks=1,all --vary min.insync.replicas=1,2 --set profile=leader-isolation`,
 		Args: arguments(0, 1),
@@ -31,11 +34,9 @@ catalog name. With neither SCENARIO nor --vary, it runs the standard matrix: ack
 		fmt.Sprintf("run `N` seeds on each combination (default %d, or %d on the standard matrix)", scenarios.DefaultSeeds, scenarios.MatrixSeeds))
 	precisionFlag(cmd, &sweep.Precision)
 	cmd.Flags().BoolVar(&sweep.Throughput, "throughput", false, "also find the highest rate that each configuration sustains")
-	cmd.Flags().BoolVar(&sweep.Rare, "rare", false, "start incidents where records are exposed and weight the runs, to measure a rare loss in fewer seeds")
+	cmd.Flags().BoolVar(&sweep.Rare, "rare", false, "measure a rare loss in fewer seeds, by striking when a leader is ahead of its followers and correcting for that")
 	shardFlag(cmd, &sweep.Shard)
-	for _, forMerge := range []string{"csv", "markdown", "detail", "html", "svg"} {
-		cmd.MarkFlagsMutuallyExclusive("shard", forMerge)
-	}
+	exclusive(cmd, "shard", "csv", "markdown", "detail", "html", "svg") // which are for merge
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		scenario, axes, err := subjectOfComparison(args, *vary, *load)

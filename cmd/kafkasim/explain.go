@@ -14,10 +14,10 @@ func explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain SCENARIO",
 		Short: "Say why records were lost, skipped or duplicated, and what prevents it",
-		Long: `Explain runs one seed of SCENARIO, which is a file or a catalog name, and tells the story of each
-group of lost, skipped or duplicated records. It then runs the same seed with other settings,
-to find one that prevents it. It also tells why sends failed, how records expired, and how far
-a group got that never recovered.`,
+		Long: `Explain runs one seed of SCENARIO, which is a file or a name from "kafkasim list". It tells step by
+step how records were lost, skipped or duplicated. It then runs the same seed with other settings,
+to find one that prevents the harm. It also tells why sends failed, why writes or reads stopped,
+and how records expired.`,
 		Example: `  kafkasim explain isolated-leader
   kafkasim explain standard --set profile=power-outage --seed 7 --html outage.html`,
 		Args: arguments(1, 1),
@@ -25,7 +25,7 @@ a group got that never recovered.`,
 	var seed *model.Seed
 	var opts scenarios.ExplainOptions
 	seedFlag(cmd, &seed, "explain seed `N` (default: the scenario's)")
-	cmd.Flags().BoolVar(&opts.SkipTrials, "no-trials", false, "run only once, and look for no setting that prevents it")
+	cmd.Flags().BoolVar(&opts.SkipTrials, "no-trials", false, "run only once, and look for no setting that prevents the harm")
 	page := runPageFlag(cmd)
 	load, form := loadFlags(cmd), formFlags(cmd)
 

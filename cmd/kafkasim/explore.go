@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,11 +18,12 @@ import (
 func exploreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explore [SCENARIO]",
-		Short: "Hunt for broken promises or, in a scenario, for any loss",
-		Long: `Explore draws a cluster, a release, settings, a workload and faults from each seed, and hunts for
-a broken promise. Given SCENARIO, or any setting, it draws only the faults, and hunts for lost or
-skipped records too. Half of the seeds mutate an earlier scenario that reached a rare state.
-It stops at its first find, shrinks it, and exits with 1.`,
+		Short: "Try random faults until one loses records or breaks a promise of Kafka's",
+		Long: `Explore tries random faults on SCENARIO, a file or a name from "kafkasim list", until a run loses or
+skips records, or breaks a promise of Kafka's. It then shrinks that run's scenario, and exits with 1.
+
+Without SCENARIO or any setting, explore also draws a cluster, a release, settings and a workload
+from each seed, and looks only for broken promises. That tests kafkasim's model of Kafka.`,
 		Example: `  kafkasim explore --for 1m
   kafkasim explore mine.yaml --faults kill,isolate -o found.yaml
   kafkasim explore --bug skip-fsync`,
@@ -29,24 +31,26 @@ It stops at its first find, shrinks it, and exits with 1.`,
 	}
 	var opts scenarios.ExploreOptions
 	flags := cmd.Flags()
-	flags.DurationVar(&opts.For, "for", 0, "stop after this much real `TIME`, such as 1m")
+	flags.Func("for", "stop after this much real `TIME`, such as 1m", func(text string) (err error) {
+		if opts.For, err = time.ParseDuration(text); err != nil || opts.For <= 0 { // to the library, 0 means no limit
+			return errors.New("want a time above 0 with its unit, such as 30s or 1m")
+		}
+		return nil
+	})
 	flags.Var((*once)(&opts.Bug), "bug", "plant the bug of this `NAME`; see list --bugs")
 	verbs := flags.StringSlice("faults", nil, "draw only faults with these `VERBS`, such as kill,isolate")
 	flags.BoolVar(&opts.KeepGoing, "keep-going", false, "run every seed, and report the first find of each kind")
-	flags.BoolVar(&opts.NoShrink, "no-shrink", false, "report finds as they were drawn")
+	flags.BoolVar(&opts.NoShrink, "no-shrink", false, "do not shrink the scenario of a find")
 	found := &output{flag: "--output"}
 	flags.VarP(&found.name, "output", "o", "write the first find's scenario to `FILE`")
 	load, form := loadFlags(cmd), formFlags(cmd)
 	sweep := sweepFlags(cmd, "start from seed `N` (default: the scenario's, or 1)",
 		fmt.Sprintf("try `N` seeds (default %d, or with --for as many as fit)", scenarios.DefaultExploreSeeds))
 	shardFlag(cmd, &sweep.Shard)
-	cmd.MarkFlagsMutuallyExclusive("shard", "output")
+	exclusive(cmd, "shard", "output")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		// To the library, these mean no limit.
-		if flags.Changed("for") && opts.For == 0 {
-			return errors.New("for is 0s; want a time above 0, such as 1m")
-		}
+		// To the library, an empty list means every verb.
 		if flags.Changed("faults") && len(*verbs) == 0 {
 			return errors.New("--faults names no fault; want verbs, such as kill,isolate")
 		}

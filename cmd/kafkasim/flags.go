@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +20,7 @@ func loadFlags(cmd *cobra.Command) *scenarios.LoadOptions {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&opts.Set, "set", nil, "change a Kafka setting, or a key such as brokers, rate or hardware.disk, as `KEY=VALUE`; repeatable")
-	flags.Var((*once)(&opts.Variant), "variant", "take the scenario's variant of this `NAME`")
+	flags.Var((*once)(&opts.Variant), "variant", "take the variant of this `NAME` from the scenario's variants")
 	flags.Var((*once)(&opts.BrokerConfig), "broker-config", "apply a broker's .properties `FILE`")
 	flags.Var((*once)(&opts.ProducerConfig), "producer-config", "apply a producer's .properties `FILE`")
 	flags.Var((*once)(&opts.ConsumerConfig), "consumer-config", "apply a consumer's .properties `FILE`")
@@ -67,12 +68,36 @@ func countFlag(cmd *cobra.Command, count *int, name string, most uint64, usage s
 func numberFlag(cmd *cobra.Command, name string, least, most uint64, usage string, set func(uint64)) {
 	cmd.Flags().Func(name, usage, func(text string) error {
 		n, err := strconv.ParseUint(text, 10, 64)
+		if err != nil && most == math.MaxUint64 && !errors.Is(err, strconv.ErrRange) {
+			return fmt.Errorf("want a whole number from %d up", least)
+		}
 		if err != nil || n < least || n > most {
 			return fmt.Errorf("want a whole number from %d to %d", least, most)
 		}
 		set(n)
 		return nil
 	})
+}
+
+// exclusive refuses a flag together with any of some others, in plainer words than cobra's.
+func exclusive(cmd *cobra.Command, flag string, others ...string) {
+	earlier := cmd.PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		for _, other := range others {
+			if cmd.Flags().Changed(flag) && cmd.Flags().Changed(other) {
+				return fmt.Errorf("--%s and --%s cannot be used together; want one of them", flag, other)
+			}
+		}
+		if earlier == nil {
+			return nil
+		}
+		return earlier(cmd, args)
+	}
+}
+
+// choices lists a flag's values for its help.
+func choices[S ~string](values []S) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(values), "[]"), " ", ", ")
 }
 
 // once is a flag's text that is refused if empty or repeated: either would drop a

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +23,9 @@ const (
 	exitBadInput = 2
 	exitLost     = 3 // serve --fail-on-loss
 )
+
+// helpWidth is the columns that help may take, as reports may.
+const helpWidth = 100
 
 // These end a command whose report has already said what went wrong.
 var (
@@ -66,13 +70,17 @@ func rootCommand() *cobra.Command {
 		Use:   "kafkasim",
 		Short: "Find out which records a Kafka configuration loses, under which faults",
 		Long: `kafkasim runs a simulated Kafka cluster, crashes it, and counts the records that were lost.
-Start with "kafkasim compare".
+Each command prints its conclusion first, in at most 40 lines. --detail prints the rest.
 
-It exits with 0 if nothing was wrong (loss that Kafka permits is a measurement), with 1 on a
-violated or inconclusive verdict or an unmet expectation, and with 2 on bad input.`,
+The exit code is 0 if nothing was wrong, which includes a loss that Kafka permits. It is 1 if a run
+broke a promise of Kafka's, was inconclusive, or missed an expectation. It is 2 on bad input.`,
+		Example: `  kafkasim compare                  # what each acks and flush setting loses, under four faults
+  kafkasim explain isolated-leader  # why one run lost records, and what prevents that
+  kafkasim check compose.yml        # what your own deployment loses, and the smallest fix`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", fmt.Sprintf(".FlagUsagesWrapped %d ", helpWidth)))
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
@@ -86,7 +94,11 @@ violated or inconclusive verdict or an unmet expectation, and with 2 on bad inpu
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
-			return fmt.Errorf("the arguments are %q; want %s", args, cmd.UseLine())
+			problem := "an argument is missing"
+			if len(args) > most {
+				problem = fmt.Sprintf("%q is one argument too many", args[most])
+			}
+			return fmt.Errorf("%s; want %s", problem, cmd.UseLine())
 		}
 		return nil
 	}

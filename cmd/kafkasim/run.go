@@ -14,15 +14,17 @@ import (
 func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run SCENARIO",
-		Short: "Run one seed of a scenario, and say what happened",
-		Long:  "Run runs one seed of SCENARIO, which is a file or a catalog name. Of a replay file, it says whether the run is the same.",
+		Short: "Run a scenario once, and say what happened",
+		Long: `Run runs SCENARIO once. SCENARIO is a file, or a name from "kafkasim list". The seed fixes every
+random choice, so the same seed gives the same run. If SCENARIO is a replay file that --save wrote,
+the report also says whether the run is still the same.`,
 		Example: `  kafkasim run reference
   kafkasim run standard --set acks=1 --set profile=leader-isolation --seed 7 --trace`,
 		Args: arguments(1, 1),
 	}
 	var seed *model.Seed
 	seedFlag(cmd, &seed, "run seed `N` (default: the scenario's)")
-	trace := cmd.Flags().Bool("trace", false, "print the run's story first; with --json, on standard error")
+	trace := cmd.Flags().Bool("trace", false, "print every event of the run first; with --json, on standard error")
 	messages := cmd.Flags().Bool("trace-messages", false, "like --trace, with every message too")
 	files := runFileFlags(cmd)
 	page := runPageFlag(cmd)

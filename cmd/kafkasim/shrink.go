@@ -15,9 +15,11 @@ func shrinkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "shrink SCENARIO",
 		Short: "Find a small scenario that fails in the same way",
-		Long: `Shrink removes and weakens the faults of one seed of SCENARIO, and cuts its time, clients and cluster,
-while the run keeps its verdict and its kind of anomaly. What Kafka permits keeps its settings, release
-and replicas; a violation loses those that it does not need. The result is a replay file.`,
+		Long: `Shrink removes and weakens the faults of one seed of SCENARIO, and cuts its time, clients and
+cluster, for as long as the run goes wrong in the same way. It writes the result as a replay file.
+
+If Kafka permits what went wrong, the settings, the release and the replicas stay as they are. If
+the run broke a promise of Kafka's, shrink also removes the settings that play no part.`,
 		Example: `  kafkasim shrink standard --set acks=1 --set profile=chaos --seed 7 -o small.yaml`,
 		Args:    arguments(1, 1),
 	}

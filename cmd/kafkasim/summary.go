@@ -31,8 +31,9 @@ func newSummaryFlags(cmd *cobra.Command) *summaryFlags {
 		html:     outputFlag(cmd, "html", "write the report as one web page to `FILE`"),
 		svg:      outputFlag(cmd, "svg", "write the heat map as a picture to `FILE`"),
 	}
-	cmd.MarkFlagsMutuallyExclusive("json", "csv", "markdown")
-	cmd.Flags().Func("per-year", "expect so many incidents a year, as `PROFILE=N`; repeatable", f.addPerYear)
+	exclusive(cmd, "json", "csv", "markdown")
+	exclusive(cmd, "csv", "markdown")
+	cmd.Flags().Func("per-year", "add yearly figures for so many incidents a year, as `PROFILE=N`; repeatable", f.addPerYear)
 	return f
 }
 

@@ -16,9 +16,10 @@ import (
 func testCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test [SCENARIO]...",
-		Short: "Hold scenarios and their variants to what they expect",
-		Long: `Test runs each SCENARIO, a file or a catalog name, and its variants, and holds them to their
-"expect". Without a SCENARIO it tests the whole catalog.`,
+		Short: "Check that scenarios do what their \"expect\" says, over many seeds",
+		Long: `Test runs each SCENARIO and its variants on all their seeds, and fails if a run misses the
+scenario's "expect" or breaks a promise of Kafka's. SCENARIO is a file, or a name from
+"kafkasim list". Without a SCENARIO, every built-in scenario is tested.`,
 		Example: `  kafkasim test
   kafkasim test mine.yaml --seeds 500`,
 	}

@@ -76,12 +76,12 @@ func Owners(name string) []Role {
 	return nil
 }
 
-// Nearest returns the name in any role, or among more, that is most like name.
+// Nearest returns the name in any role, or among more, that name is a slip for, or "".
 func Nearest(name string, more ...string) string {
 	for _, role := range []Role{Producer, Consumer, Topic, Broker} {
 		more = append(more, For(role, Java, Newest).names()...)
 	}
-	return units.Nearest(name, more)
+	return units.Slip(name, more)
 }
 
 // TopicForm rewrites a broker's default for topics as a topic's own setting.

@@ -192,7 +192,11 @@ func (t *Table) explain(name string) string {
 		}
 		return message
 	}
-	return fmt.Sprintf("unknown %s setting %s; the nearest is %s", t.role, units.Quote(name), units.Nearest(name, t.names()))
+	message := fmt.Sprintf("unknown %s setting %s", t.role, units.Quote(name))
+	if meant := units.Slip(name, t.names()); meant != "" {
+		message += "; the nearest is " + meant
+	}
+	return message
 }
 
 // instead gives the table's own name for another client's setting, or the releases that have it.

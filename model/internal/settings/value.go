@@ -40,7 +40,7 @@ func scaled(low, high, unit int64) parser {
 		n, err := strconv.ParseInt(text, 10, 64)
 		switch {
 		case err != nil || n < low || n > high:
-			return value{}, fmt.Errorf("a whole number from %d to %d", low, high)
+			return value{}, errors.New(wantedNumber(low, high, unit, n > high || errors.Is(err, strconv.ErrRange)))
 		case n > maxLong/unit:
 			return value{number: maxLong}, nil
 		case n < 0:
@@ -48,6 +48,18 @@ func scaled(low, high, unit int64) parser {
 		}
 		return value{number: n * unit}, nil
 	}
+}
+
+// wantedNumber names the limit of a Java int or long only to someone who has passed it.
+func wantedNumber(low, high, unit int64, tooLarge bool) string {
+	wanted := fmt.Sprintf("a whole number from %d to %d", low, high)
+	if high >= maxInt && !tooLarge {
+		wanted = fmt.Sprintf("a whole number from %d up", low)
+	}
+	if name := map[int64]string{millis: "milliseconds", seconds: "seconds", minutes: "minutes", hours: "hours"}[unit]; name != "" {
+		wanted += ", in " + name + " and without a unit"
+	}
+	return wanted
 }
 
 func intMillis(low int64) parser  { return scaled(low, maxInt, millis) }

@@ -21,7 +21,7 @@ func Quote(text string) string { return strconv.Quote(clip(text)) }
 
 // Or lists choices, as in "a, b or c". It leaves out the middle of a long list.
 func Or[S ~string](choices []S) string {
-	const most = 24
+	const most = 32
 	var words []string
 	for _, c := range choices {
 		words = append(words, string(c))
@@ -46,4 +46,23 @@ func Nearest[S ~string](name string, names []S) S {
 		}
 	}
 	return best
+}
+
+// Slip returns the name that an unknown one is a slip for, or "" if none is near enough to suggest.
+func Slip[S ~string](name string, names []S) S {
+	const lettersPerEdit = 4
+	name = strings.ToLower(clip(name))
+	nearest := Nearest(name, names)
+	if levenshtein.ComputeDistance(name, string(nearest)) > 1+(len(name)-1)/lettersPerEdit {
+		return ""
+	}
+	return nearest
+}
+
+// Hint ends the message about an unknown name: with the name that was probably meant, or else with all of them.
+func Hint[S ~string](name string, names []S) string {
+	if meant := Slip(name, names); meant != "" {
+		return "the nearest is " + string(meant)
+	}
+	return "want " + Or(names)
 }

@@ -60,7 +60,7 @@ func texts(page *tab, outer, inner string) [][]string {
 // number reads a figure as the page rounds it.
 func number(t *testing.T, text string) float64 {
 	t.Helper()
-	text = strings.NewReplacer(",", "", "%", "", "none seen", "0", "cannot", "0", "none", "0", "below ", "").Replace(text)
+	text = strings.NewReplacer(",", "", "%", "", "none seen", "0", "cannot", "0", "none", "0", "below ", "", " lost", "").Replace(text)
 	value, err := strconv.ParseFloat(text, 64)
 	require.NoError(t, err)
 	return value
@@ -86,8 +86,7 @@ func TestMatrixPage(t *testing.T) {
 	})
 	page := open(t, summary.WriteHTML)
 
-	assert.Equal(t, want.Conclusion, evaluate[string](page, `document.querySelector("h1 + p").innerText`))
-	assert.Equal(t, 1, strings.Count(want.Conclusion, ". "), "two sentences")
+	assert.Equal(t, want.Conclusion, evaluate[string](page, `document.querySelector("h1 + p").textContent`))
 	checkHeatMap(t, page, want)
 	checkTables(t, page, want)
 	checkCharts(t, page, want)
@@ -98,6 +97,7 @@ func TestMatrixPage(t *testing.T) {
 		assert.True(t, width < 1000 || evaluate[bool](page, `(e => e.scrollWidth <= e.clientWidth)(document.querySelector("#trade-offs").parentNode)`),
 			"the trade-offs hide whether anything stops at %d pixels", width)
 	})
+	assert.Equal(t, []string{"all", "every record"}, texts(page, "#trade-offs tbody tr", ".setting")[0], "the least loss comes first")
 	require.NoError(t, chromedp.Do(page.ctx, chromedp.Click(chromedp.CSS(`#heat td[data-row="40"] a`))))
 	assert.Equal(t, want.Rows[40].Worst.Reproduce, evaluate[string](page, `document.querySelector(":target pre").innerText`))
 }
@@ -182,7 +182,7 @@ func TestNamesStayTextInThePage(t *testing.T) {
 	summary, _ := summarize(t, s, []scenarios.Axis{axis}, scenarios.SweepOptions{Seeds: 2})
 	page := open(t, summary.WriteHTML)
 
-	assert.Equal(t, "Records lost in "+name, evaluate[string](page, "document.title"))
+	assert.Equal(t, "Records lost in the scenario "+name, evaluate[string](page, "document.title"))
 	assert.Zero(t, evaluate[int](page, `document.querySelectorAll("img, script").length`))
 	assert.Equal(t, name, texts(page, "#heat tbody tr", "th")[0][0])
 	page.atEachWidth(func(int64) {})

@@ -111,17 +111,20 @@ func TestPorcupineDrawsInItsFrame(t *testing.T) {
 	run.Timeline.Witnesses[0].Page += `<script>setInterval(() => parent.postMessage({
 		Operations: [...document.querySelectorAll(".history-text")].map(e => e.textContent),
 		Illegal: document.querySelectorAll(".linearization-invalid").length,
+		Cramped: [...document.querySelectorAll(".history-text")].filter((e, i) =>
+			e.getComputedTextLength() > document.querySelectorAll(".history-rect")[i].width.baseVal.value).length,
 	}, "*"), 50)</script>`
 	page := openRun(t, run)
 	evaluate[bool](page, `addEventListener("message", e => { window.drawn = e.data }), document.querySelector("iframe").scrollIntoView(), true`)
 	drawn, err := chromedp.Run(page.ctx, chromedp.Poll[struct {
-		Operations []string
-		Illegal    int
+		Operations       []string
+		Illegal, Cramped int
 	}](`window.drawn`, chromedp.WithPollingTimeout(time.Minute)))
 	require.NoError(t, err)
 	first := run.Stories[0]
 	assert.Contains(t, drawn.Operations, fmt.Sprintf("append r%d@%d", first.Records[0], first.FirstOffset))
 	assert.Positive(t, drawn.Illegal)
+	assert.Zero(t, drawn.Cramped, "a label is wider than its box")
 	page.atEachWidth(func(int64) {})
 }
 

@@ -60,7 +60,7 @@ func ImportContext(ctx context.Context, names []string, o Options) (*assemble.De
 		return nil, err
 	}
 	if len(names)+len(o.configFiles()) == 0 && o.BootstrapServer == "" {
-		return nil, input.Errorf("there are 0 files; want a file, a directory or --bootstrap-server")
+		return nil, input.Errorf("there is nothing to read; want a file, a directory or --bootstrap-server")
 	}
 	found, err := find(ctx, names, o, options)
 	if err != nil {
@@ -84,7 +84,7 @@ func ImportContext(ctx context.Context, names []string, o Options) (*assemble.De
 func (o Options) validate() error {
 	switch {
 	case o.Client != "" && !slices.Contains(model.Clients(), o.Client):
-		return input.Errorf("client is %q; want one of %s", o.Client, model.Clients())
+		return input.Errorf("client is %q; want one of %s", o.Client, input.List(model.Clients()))
 	case o.Storage != "" && !slices.Contains(model.Storages(), o.Storage):
 		return input.Errorf("storage is %q; want persistent, container, pod or memory", o.Storage)
 	case o.Racks < 0:

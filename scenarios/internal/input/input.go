@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/kafkasim/kafkasim/model"
 )
@@ -72,4 +73,13 @@ func AsFlags(flag string, overrides []model.Override) []string {
 		args = append(args, flag, o.String())
 	}
 	return args
+}
+
+// List writes the choices that a message offers.
+func List[S ~string](choices []S) string {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	return strings.Join(names, ", ")
 }

@@ -106,11 +106,11 @@ func checkExploreOptions(opts ExploreOptions) error {
 		return input.Errorf("a shard cannot end by the clock, or merging would leave gaps; give a number of seeds")
 	}
 	if opts.Bug != "" && !slices.Contains(model.Bugs(), opts.Bug) {
-		return input.Errorf("bug is %q; want one of %v", opts.Bug, model.Bugs())
+		return input.Errorf("bug is %q; want one of %s", opts.Bug, input.List(model.Bugs()))
 	}
 	for _, verb := range opts.Verbs {
 		if !slices.Contains(model.Verbs(), verb) {
-			return input.Errorf("a fault is %q; want one of %v", verb, model.Verbs())
+			return input.Errorf("a fault is %q; want one of %s", verb, input.List(model.Verbs()))
 		}
 	}
 	return sweep.CheckShard(opts.Shard)

@@ -110,7 +110,7 @@ func findingToKeep(result model.Result, kind model.AnomalyKind) (model.Finding, 
 	case kind == "":
 		return finding, nil
 	case !asked.In(result):
-		return finding, input.Errorf("the run is not %s for the anomaly %q; its finding is %s", result.Verdict, kind, finding)
+		return finding, input.Errorf("the run has no %s anomaly of the kind %q; its finding is %s", result.Verdict, kind, finding)
 	}
 	return asked, nil
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/kafkasim/kafkasim/scenarios/internal/runner"
 )
 
-// never is how Kafka's settings write an interval that does not end.
-const never = "9223372036854775807"
+// never turns a flush setting off.
+const never = "never"
 
 // StandardAxes crosses four faults with acks and with four ways to flush. It leaves out an
 // axis whose setting the user has given with --set.

@@ -85,7 +85,8 @@ func (h home) Edit(role model.Role, key, value string) model.Edit {
 // RetryHandler is the bean with which a listener container tries a record for ever. No property chooses an error handler.
 const RetryHandler = `@Bean
 DefaultErrorHandler errorHandler() {
-  // Or, for a dead-letter topic: new DefaultErrorHandler(new DeadLetterPublishingRecoverer(template))
+  // Or, for a dead-letter topic:
+  // new DefaultErrorHandler(new DeadLetterPublishingRecoverer(template))
   return new DefaultErrorHandler(new FixedBackOff(1000L, FixedBackOff.UNLIMITED_ATTEMPTS));
 }`
 
