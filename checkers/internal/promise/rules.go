@@ -90,7 +90,7 @@ var (
 	LastingFault       = Rule{"lasting-fault", "a fault that never ends has taken away what this needs"}
 	NoQuorum           = Rule{"no-quorum", "a majority of the voters is gone for good, so no leader is elected and no ISR changes"}
 	NeverCreated       = Rule{"never-created", "an internal topic wants more replicas than there are brokers, so it is never created"}
-	TooFewReplicas     = Rule{"too-few-replicas", "the partition has fewer replicas than min.insync.replicas, so it takes no commit or marker"}
+	TooFewReplicas     = Rule{"too-few-replicas", "the partition has fewer replicas than min.insync.replicas, so it takes no commit, marker or write with acks=all"}
 	TightTimeouts      = Rule{"tight-timeouts", "a timeout is within reach of a slow exchange, so the same failure comes again and again"}
 	SlowFollower       = Rule{"slow-follower", "a follower's fetches copy no more than is written meanwhile, so it never catches up"}
 	NoResetPolicy      = Rule{"no-reset-policy", "with auto.offset.reset=none a member stops when it has no valid offset"}

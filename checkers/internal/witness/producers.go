@@ -102,6 +102,10 @@ func (j *Judge) neverWritten(id model.RecordID) excuse {
 			return excuse{promise.NeverWritten, j.run.LastFault(broker, 0, f.handled[handled[k]].At)}
 		}
 	}
+	if next > 0 {
+		// The connection was still stalled if an earlier batch had yet to arrive when this one was sent.
+		from = min(from, j.heldUpSince(handled[next-1], a.Invoked))
+	}
 	for _, target := range append(j.machinesOf(j.run.History.Sends[id].Producer), broker) {
 		if fault := j.run.LastFault(target, from, to); fault != nil {
 			return excuse{promise.NeverWritten, fault}
@@ -262,7 +266,7 @@ func (j *Judge) overtaken(config *model.ProducerConfig, id model.RecordID, ahead
 			fault = j.run.LastVoterFault(behind.Request.Invoked, behind.At)
 		}
 		idle := config.ConnectionsMaxIdle > 0 && ahead.Request.Invoked-behind.Request.Invoked >= config.ConnectionsMaxIdle
-		closed := idle || ahead.Request.Invoked-j.heldUpSince(behind, ahead.Request.Invoked) >= config.RequestTimeout
+		closed := idle || ahead.Request.Invoked-j.heldUpSince(behind.Attempt, ahead.Request.Invoked) >= config.RequestTimeout
 		gaveUp := behind.Request.Returned == model.Never && (config.Acks != model.AcksNone || fault != nil || closed)
 		if gaveUp || j.routeOf(behind.Request) != j.routeOf(ahead.Request) {
 			return excuse{promise.LateRequest, fault}
@@ -285,10 +289,10 @@ func (j *Judge) overtaken(config *model.ProducerConfig, id model.RecordID, ahead
 
 // heldUpSince returns when the producer sent the first of the batches, up to a given one, that their broker had yet to handle at an instant.
 // A request for metadata waits behind that batch, and its timeout closes the connection.
-func (j *Judge) heldUpSince(last causes.Placement, at time.Duration) time.Duration {
-	f, since := j.attemptFacts(), last.Request.Invoked
-	handled := f.byRoute[j.routeOf(last.Request)]
-	k, _ := slices.BinarySearch(handled, last.Attempt)
+func (j *Judge) heldUpSince(last int32, at time.Duration) time.Duration {
+	f, request := j.attemptFacts(), &j.run.History.Attempts[last]
+	handled, since := f.byRoute[j.routeOf(request)], request.Invoked
+	k, _ := slices.BinarySearch(handled, last)
 	for k--; k >= 0 && f.handled[handled[k]].At > at; k-- {
 		since = j.run.History.Attempts[handled[k]].Invoked
 	}

@@ -327,11 +327,23 @@ func (j *Judge) waitsForStuck(key finding.Key) excuse {
 		if !e.found() {
 			e = j.holdsUpClients(p, j.stuck(p))
 		}
-		if !e.found() && index.TransactionalOutput(setup, group) && j.lacksReplicas(p) {
+		if !e.found() && j.lacksReplicas(p) && (index.TransactionalOutput(setup, group) || j.stillRefused(int32(*group.Output), p)) {
 			e = excuse{Rule: promise.TooFewReplicas}
 		}
 	}
 	return e
+}
+
+// stillRefused reports whether a producer that never gives a record up was still told, long after healing, that a partition has too few replicas.
+func (j *Judge) stillRefused(producer int32, p model.PartitionID) bool {
+	h := j.run.History
+	return slices.ContainsFunc(h.Attempts, func(a model.Attempt) bool {
+		if a.Partition != p || a.Error != "NOT_ENOUGH_REPLICAS" || !j.late(a.Invoked) || len(a.Records) == 0 {
+			return false
+		}
+		send := &h.Sends[a.Records[0]]
+		return send.Producer == producer && send.Returned == model.Never
+	})
 }
 
 // transactionStuck is the witness that the coordinator of a group's output lost state. It may then go back to an older
