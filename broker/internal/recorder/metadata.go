@@ -27,6 +27,7 @@ func (r *Recorder) MetadataLog(p *sim.Process, committed []metadata.Record, posi
 		for _, record := range committed[:shared] {
 			image.Apply(record)
 		}
+		r.listNewPartitions(new(p.Now())) // a log that began afresh can have other records at the same positions
 	}
 	r.positions = append(r.positions[:shared], positions[shared:]...)
 	for _, record := range committed[shared:] {

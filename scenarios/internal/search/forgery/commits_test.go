@@ -11,8 +11,8 @@ func (f *forger) forgetCommit() bool {
 	ops := f.History.ConsumerOps
 	at, found := choose(f, indexes(len(ops)), func(i int) bool {
 		fetch := &ops[i]
-		if fetch.Kind != model.OpFetchCommitted {
-			return false
+		if deleted := f.History.Partitions[max(fetch.Partition, 0)].Deleted; fetch.Kind != model.OpFetchCommitted || deleted != nil && *deleted <= fetch.Returned {
+			return false // a deleted topic's offsets go with it
 		}
 		for _, op := range slices.Backward(ops[:i]) {
 			if op.Kind == model.OpCommit && op.Outcome == model.Acked && op.Group == fetch.Group && op.Partition == fetch.Partition && op.Returned < fetch.Invoked {

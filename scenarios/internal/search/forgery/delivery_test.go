@@ -117,6 +117,9 @@ func (f *forger) skipBeforeExpiry() bool {
 		if int(p.op.Partition) >= len(f.History.FinalReads) {
 			return false // nobody reads a deleted topic at the end
 		}
+		if slices.ContainsFunc(f.History.Faults, func(fault model.AppliedFault) bool { return fault.Verb == model.DeleteRecords }) {
+			return false // an operator may have raised the log start, and then no record counts as expired
+		}
 		final, topic := &f.History.FinalReads[p.op.Partition], f.topic(p.op.Partition)
 		return final.Served && p.Offset < final.LogStart && topic.Delete && !topic.Compact && f.work[groupRecord{p.op.Group, p.Record}] == 1 &&
 			int(p.Record) < len(f.History.Sends) && p.Record >= 0 && f.outcome(p.Record) == model.Acked && f.pollsOn(p)
@@ -138,7 +141,8 @@ func (f *forger) moveKey() bool {
 		grew := slices.ContainsFunc(h.Partitions, func(p model.Partition) bool {
 			return p.Created != nil && p.Topic == h.Partitions[later.Partition].Topic
 		})
-		sameSource := later.Producer == earlier.Producer && later.Incarnation == earlier.Incarnation && later.Key != model.NoKey
+		sameSource := later.Producer == earlier.Producer && later.Incarnation == earlier.Incarnation && later.Key != model.NoKey &&
+			f.producer(first.Record).KeyHash != model.HashNone // a partitioner that ignores keys promises them no order
 		if grew && sameSource && first.Group == second.Group && first.Record > second.Record && later.Partition != earlier.Partition &&
 			f.work[groupRecord{first.Group, first.Record}] == 1 && f.work[groupRecord{second.Group, second.Record}] == 1 {
 			places = append(places, i)

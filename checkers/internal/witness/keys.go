@@ -1,0 +1,89 @@
+package witness
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kafkasim/kafkasim/checkers/internal/finding"
+	"github.com/kafkasim/kafkasim/checkers/internal/promise"
+	"github.com/kafkasim/kafkasim/model"
+)
+
+// keysMoved is the witness that a topic grew between the moments at which two records of one key were given their partitions.
+// A producer never forgets a partition, so the earlier record must precede its first one for any of the new partitions.
+func (j *Judge) keysMoved(b finding.Breach) excuse {
+	h, later := j.run.History, j.attemptsOf(b.Other.Record)
+	topic, earlier := &j.run.Setup.Topics[j.run.TopicOf[b.OtherPartition]], &h.Sends[b.Record]
+	end := topic.First + model.PartitionID(len(topic.Assignment))
+	recreated, usedSince := j.run.LastOperation(model.DeleteTopic, b.OtherPartition, model.Never) != nil, model.RecordID(math.MaxInt32)
+	if !recreated && j.movesOfKey(earlier) > j.growths(topic.First, end) {
+		return excuse{} // a key's partition depends on nothing but the number of partitions
+	}
+	for p := end - 1; p >= topic.First && len(later) > 0; p-- {
+		f := j.run.CreatedBy(p)
+		if f == nil || f.Verb != model.AddPartitions {
+			continue
+		}
+		usedSince = min(usedSince, j.firstSend(earlier, p))
+		firstNew := j.run.CreatedBy(p-1) != f
+		if firstNew && *h.Partitions[p].Created <= h.Attempts[later[0]].Invoked && (recreated || b.Record < usedSince) {
+			return excuse{promise.KeysMoved, f}
+		}
+	}
+	return excuse{}
+}
+
+// source is one start of a producer, and a partition that it may write to.
+type source struct {
+	producer, incarnation int32
+	partition             model.PartitionID
+}
+
+// firstSend returns the first record for a partition from the process that made a send, or the highest id.
+func (j *Judge) firstSend(of *model.Send, p model.PartitionID) model.RecordID {
+	if j.firstSends == nil {
+		j.firstSends = map[source]model.RecordID{}
+		for id, s := range slices.Backward(j.run.History.Sends) {
+			j.firstSends[source{s.Producer, s.Incarnation, s.Partition}] = model.RecordID(id)
+		}
+	}
+	if id, sent := j.firstSends[source{of.Producer, of.Incarnation, p}]; sent {
+		return id
+	}
+	return math.MaxInt32
+}
+
+// growths counts the operations that added the partitions from first to below end.
+func (j *Judge) growths(first, end model.PartitionID) (n int) {
+	for p := first + 1; p < end; p++ {
+		if f := j.run.CreatedBy(p); f != nil && f.Verb == model.AddPartitions && j.run.CreatedBy(p-1) != f {
+			n++
+		}
+	}
+	return n
+}
+
+// keyed is one key of one start of a producer.
+type keyed struct {
+	producer, incarnation int32
+	key                   model.KeyID
+}
+
+// movesOfKey counts how often the process that made a send gave that send's key another partition than it had the time before.
+func (j *Judge) movesOfKey(of *model.Send) int {
+	if j.keyMoves == nil {
+		j.keyMoves = map[keyed]int{}
+		last := map[keyed]model.PartitionID{}
+		for _, s := range j.run.History.Sends {
+			if s.Key == model.NoKey || s.Partition == model.NoPartition {
+				continue
+			}
+			k := keyed{s.Producer, s.Incarnation, s.Key}
+			if p, sent := last[k]; sent && p != s.Partition {
+				j.keyMoves[k]++
+			}
+			last[k] = s.Partition
+		}
+	}
+	return j.keyMoves[keyed{of.Producer, of.Incarnation, of.Key}]
+}
