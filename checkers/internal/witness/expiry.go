@@ -30,6 +30,10 @@ func (j *Judge) expired(key finding.Key, b finding.Breach) excuse {
 	if gone(b.Offset) || j.run.Config(p).Compact && slices.ContainsFunc(j.placementsOf(b.Record), func(r causes.Placement) bool { return gone(r.Offset) }) {
 		return excuse{Rule: promise.Expiry}
 	}
+	// A lost record can pass for an expired one. Another record's loss at its offset is no excuse.
+	if r, written := j.written(p, model.Entry{Offset: b.Offset, Record: b.Record}); written && !j.deleted(p, b.Offset, model.Never) {
+		return j.gone(r, anyRecord)
+	}
 	return j.lostAt(p, b.Offset, anyRecord)
 }
 

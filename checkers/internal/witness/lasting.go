@@ -15,12 +15,20 @@ func (j *Judge) lastingOn(machine model.Target) (fault *model.AppliedFault, gone
 	for i := range j.run.History.Faults {
 		if f := &j.run.History.Faults[i]; index.Lasting(f) && index.Strikes(f, machine) && j.promise.Obstructs(f) {
 			// A stopping or paused process still accepts connections, and a paused one may be waiting to stop.
-			if fault = f; f.Verb == model.Kill || f.Verb == model.PowerLoss || f.Verb == model.Wipe && f.Target.Kind != model.TargetDisk {
+			if fault = f; j.finishedStopping(f, machine) || f.Verb == model.Kill || f.Verb == model.PowerLoss || f.Verb == model.Wipe && f.Target.Kind != model.TargetDisk {
 				return f, true
 			}
 		}
 	}
 	return fault, false
+}
+
+// finishedStopping reports whether a fault asked a broker to stop, and the broker came to the end of its shutdown.
+func (j *Judge) finishedStopping(f *model.AppliedFault, machine model.Target) bool {
+	j.log(0)
+	return f.Verb == model.Stop && slices.ContainsFunc(between(j.shutdowns, f.At, model.Never), func(s *model.ClusterStep) bool {
+		return index.BrokerTarget(s.Broker) == machine
+	})
 }
 
 func (j *Judge) highestMinISR(p model.PartitionID) int {

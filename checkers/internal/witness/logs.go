@@ -51,6 +51,8 @@ func (j *Judge) indexLogs() {
 		switch s.Kind {
 		case model.StepChanged:
 			j.changes = append(j.changes, s)
+		case model.StepCleanShutdown:
+			j.shutdowns = append(j.shutdowns, s)
 		case model.StepIdleClose:
 			j.idleCloses = append(j.idleCloses, s)
 		default:

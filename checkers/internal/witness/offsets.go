@@ -112,7 +112,7 @@ func (j *Judge) offsetsLost(key finding.Key, fetch *model.ConsumerOp, since time
 		}
 		return excuse{Rule: promise.OffsetsExpired}
 	}
-	return j.deposedDuring(p, fetch)
+	return j.deposedDuring(key, p, fetch)
 }
 
 // emptiedBefore returns when a group began the generation without members in which its offsets expired, or model.Never.
@@ -127,7 +127,7 @@ func (j *Judge) emptiedBefore(expiry *model.ClusterStep) time.Duration {
 }
 
 // deposedDuring is the witness that a broker still took itself for the coordinator during a fetch, although another had been elected.
-func (j *Judge) deposedDuring(p model.PartitionID, fetch *model.ConsumerOp) excuse {
+func (j *Judge) deposedDuring(key finding.Key, p model.PartitionID, fetch *model.ConsumerOp) excuse {
 	leading := map[model.BrokerID]bool{}
 	for _, e := range j.log(p).events {
 		if e.At > fetch.Returned {
@@ -138,11 +138,28 @@ func (j *Judge) deposedDuring(p model.PartitionID, fetch *model.ConsumerOp) excu
 		}
 	}
 	for id := range model.BrokerID(j.run.Setup.Brokers) {
-		if d := j.decisionAt(p, fetch.Invoked); leading[id+1] && d.Leader != id+1 {
+		if d := j.decisionAt(p, fetch.Invoked); leading[id+1] && d.Leader != id+1 && j.couldLack(key, p, id+1, fetch) {
 			return excuse{promise.DeposedCoordinator, j.run.LastFault(index.BrokerTarget(id+1), 0, fetch.Invoked)}
 		}
 	}
 	return excuse{}
+}
+
+// couldLack reports whether a deposed coordinator's cache could give a fetch's answer. That cache has every commit
+// that was acknowledged before the broker was deposed, unless one was lost or expired.
+func (j *Judge) couldLack(key finding.Key, p model.PartitionID, deposed model.BrokerID, fetch *model.ConsumerOp) bool {
+	var term *model.Decision
+	for _, d := range j.log(p).decisions {
+		if d.At <= fetch.Invoked && d.Leader == deposed {
+			term = d
+		}
+	}
+	if fetch.Offset != model.NoOffset || term == nil || len(j.log(p).expiries) > 0 || j.lossWhere(p, func(l loss) bool { return l.since <= fetch.Returned }).found() {
+		return true
+	}
+	return !slices.ContainsFunc(j.consumerFacts(key).commits, func(commit *model.ConsumerOp) bool {
+		return commit.Returned < fetch.Invoked && j.decisionAt(p, commit.Returned).Epoch <= term.Epoch
+	})
 }
 
 // staleCommit is the witness that nothing could fence a commit: ZooKeeper never does, and a coordinator

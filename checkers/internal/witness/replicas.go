@@ -47,7 +47,7 @@ func (j *Judge) ofLog(key finding.Key, b finding.Breach) excuse {
 	case model.AnomalyCommittedTruncated:
 		e = first(
 			func() excuse { return j.lostAt(p, b.Offset, committedRecord) },
-			func() excuse { return j.lostAt(p, b.Other.Offset, committedRecord) },
+			func() excuse { return j.lostAt(p, b.Other.Offset, committedRecord).when(j.mayCutFurther(b.Event)) },
 			func() excuse { return j.epochsOutOfOrder(b.Event) },
 			func() excuse { return j.followsLeaderInGap(b.Event) },
 			func() excuse { return j.cutTailReturned(b.Event) },
@@ -97,6 +97,19 @@ func (j *Judge) ofDamagedLog(key finding.Key, b finding.Breach) excuse {
 	default:
 		return excuse{}
 	}
+}
+
+// mayCutFurther reports whether a replica that had to cut lost records could rightly cut from below them: the cut began
+// outside its log or between batches, its leader's log began later, or it is of a batch that was lost in part.
+func (j *Judge) mayCutFurther(cut *model.ClusterEvent) bool {
+	writes := j.log(cut.Partition).writes.at(cut.To)
+	return cut.To < cut.LogStart || len(writes) != 1 || j.deleted(cut.Partition, cut.To, cut.At) || j.compactedBy(cut) ||
+		j.lostAt(cut.Partition, writes[0].End-1, committedRecord).found()
+}
+
+// compactedBy reports whether some replica had compacted the offset at which a cut began.
+func (j *Judge) compactedBy(cut *model.ClusterEvent) bool {
+	return slices.ContainsFunc(between(j.log(cut.Partition).compactions, -model.Never, cut.At), func(s *model.ClusterStep) bool { return s.End > cut.To })
 }
 
 // committedWhileDeposed is the witness that an earlier leader's high watermark passed an offset only after a later leader had

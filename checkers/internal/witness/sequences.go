@@ -2,6 +2,7 @@ package witness
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/causes"
 	"github.com/kafkasim/kafkasim/checkers/internal/finding"
@@ -81,13 +82,23 @@ func (j *Judge) sequenceLost(earlier, later causes.Placement) excuse {
 	if e := j.gone(earlier, anyRecord); e.found() {
 		return e.then("and a producer's sequence numbers are lost with its records")
 	}
-	if j.deleted(earlier.Request.Partition, earlier.Offset, later.At) {
+	if j.deleted(earlier.Request.Partition, earlier.Offset, later.At) && j.startedPast(later.Request, earlier.Offset, later.At) {
 		return excuse{Rule: promise.SequencesDeleted}
 	}
 	// A leader replays its log to learn sequence numbers. That takes a damaged header at its word, or ends there.
 	return j.damagedWhere(later.Request.Partition, func(d *damage) bool {
 		return d.Broker == later.Request.Broker && d.parsedAt <= later.At && earlier.At <= d.parsedAt && d.First <= later.Offset && earlier.First < d.End
 	})
+}
+
+// startedPast reports whether the log that a request went to had, by an instant, begun after an offset. What other replicas deleted does not count.
+func (j *Judge) startedPast(request *model.Attempt, offset model.Offset, by time.Duration) bool {
+	l := j.log(request.Partition)
+	past := func(s *model.ClusterStep) bool { return s.Broker == request.Broker && s.End > offset && s.At <= by }
+	return j.run.DeletedBy(request.Partition, by) || slices.ContainsFunc(l.deletions, past) || slices.ContainsFunc(l.logStarts, past) ||
+		slices.ContainsFunc(l.events, func(e *model.ClusterEvent) bool {
+			return e.Broker == request.Broker && e.LogStart > offset && e.At <= by
+		})
 }
 
 // expiredBetween is the witness that a leader forgot a producer between two writes of its batch. The first attempt can be the one that arrives last.

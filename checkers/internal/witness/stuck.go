@@ -124,7 +124,7 @@ func (j *Judge) cannotFetch(p model.PartitionID, leader *model.ReplicaState) exc
 		if e := j.inventedOffset(p, r.LogEnd-1); e.found() {
 			return e
 		}
-		if e := j.divergedAt(p, r.LogEnd-1, r.LogEnd); e.found() {
+		if e := j.divergedAt(p, r.LogEnd-1, r.LogEnd); e.found() && !continues(leader, r) {
 			return e.then("and a follower that has diverged may never fetch again")
 		}
 		if e := j.holeAt(p, func(h model.Span) bool { return h.First <= r.LogEnd && r.LogEnd <= h.End }); e.found() {
@@ -132,6 +132,15 @@ func (j *Judge) cannotFetch(p model.PartitionID, leader *model.ReplicaState) exc
 		}
 	}
 	return excuse{}
+}
+
+// continues reports whether a leader has a replica's last batch, and goes on from there without a gap, so that the replica's next fetch would succeed.
+func continues(leader, r *model.ReplicaState) bool {
+	if len(r.Batches) == 0 {
+		return false
+	}
+	i := slices.Index(leader.Batches, r.Batches[len(r.Batches)-1])
+	return i >= 0 && (i == len(leader.Batches)-1 || leader.Batches[i+1].First == r.LogEnd)
 }
 
 // gapAtEnd is the witness that the last leader's log ends in offsets that hold no batch, which no fetch gets past.
@@ -324,7 +333,7 @@ func (j *Judge) waitsForStuck(key finding.Key) excuse {
 		needs = append(needs, topic.First+model.PartitionID(i))
 	}
 	for _, p := range needs {
-		if !e.found() {
+		if !e.found() && (!j.run.Own(p) || j.outputWaits(int32(*group.Output))) {
 			e = j.holdsUpClients(p, j.stuck(p))
 		}
 		if !e.found() && j.lacksReplicas(p) && (index.TransactionalOutput(setup, group) || j.stillRefused(int32(*group.Output), p)) {
@@ -332,6 +341,21 @@ func (j *Judge) waitsForStuck(key finding.Key) excuse {
 		}
 	}
 	return e
+}
+
+// outputWaits reports whether a group's producer ended the run with something undone: a record without an answer, a
+// transaction that it had not seen committed, or a failure as the last thing that became of a record.
+func (j *Judge) outputWaits(producer int32) bool {
+	h, failedLast := j.run.History, true // a producer that never sent can be waiting for metadata
+	for i := range h.Sends {
+		if s := &h.Sends[i]; s.Producer == producer {
+			outcome, _ := j.run.Outcome(model.RecordID(i))
+			if failedLast = outcome != model.Acked; s.Returned == model.Never || failedLast && j.late(s.Returned) {
+				return true
+			}
+		}
+	}
+	return failedLast
 }
 
 // stillRefused reports whether a producer that never gives a record up was still told, long after healing, that a partition has too few replicas.

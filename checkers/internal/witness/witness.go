@@ -76,20 +76,20 @@ type Judge struct {
 	casesOf map[finding.Key][]*causes.Case
 
 	// These are filled when first needed.
-	logs                []partitionLog                          // by partition
-	changes, idleCloses []*model.ClusterStep                    // with logs
-	nodes               map[*model.ClusterStep]*model.NodeSetup // after each of changes
-	attempts            *attemptFacts
-	transactions        *transactionFacts
-	consumers           map[finding.Key]*consumerFacts
-	work                map[[2]int32][]*model.Processing // by group and member
-	results             map[[2]int32][]model.RecordID    // by group and source
-	generations         map[[2]int32]int                 // how often each began, by group and generation
-	eventsByKind        map[[3]int32][]int               // places in the member events, by group, member and kind
-	firstSends          map[source]model.RecordID
-	keyMoves            map[keyed]int
-	lostOffsets         map[lostOffset]excuse
-	stuckGroups         map[finding.Key]excuse
+	logs                           []partitionLog                          // by partition
+	changes, idleCloses, shutdowns []*model.ClusterStep                    // with logs
+	nodes                          map[*model.ClusterStep]*model.NodeSetup // after each of changes
+	attempts                       *attemptFacts
+	transactions                   *transactionFacts
+	consumers                      map[finding.Key]*consumerFacts
+	work                           map[[2]int32][]*model.Processing // by group and member
+	results                        map[[2]int32][]model.RecordID    // by group and source
+	generations                    map[[2]int32]int                 // how often each began, by group and generation
+	eventsByKind                   map[[3]int32][]int               // places in the member events, by group, member and kind
+	firstSends                     map[source]model.RecordID
+	keyMoves                       map[keyed]int
+	lostOffsets                    map[lostOffset]excuse
+	stuckGroups                    map[finding.Key]excuse
 }
 
 // New returns the judge of a run whose facts have valid steps. wipe is the fault that cost the quorum committed metadata, or nil.
