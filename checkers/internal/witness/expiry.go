@@ -19,7 +19,8 @@ type jump struct{ first, end model.Offset }
 func (j *Judge) expired(key finding.Key, b finding.Breach) excuse {
 	p, offset := key.Partition, b.Offset
 	// A record that was sent with acks=0 has no offset, and may be named on a guess.
-	if r, written := j.causes.Place(b.Record); written && offset == model.NoOffset {
+	r, written := j.causes.Place(b.Record)
+	if written && offset == model.NoOffset {
 		offset = r.Offset
 	}
 	if j.jumped(key, offset) && !j.run.Config(p).Compact {
@@ -27,14 +28,14 @@ func (j *Judge) expired(key finding.Key, b finding.Breach) excuse {
 	}
 	gone := func(at model.Offset) bool { return j.deleted(p, at, model.Never) && j.lastLeaderGaveUp(p, at) }
 	// Retention may have taken one copy of a record, and compaction the one that was acknowledged.
-	if gone(b.Offset) || j.run.Config(p).Compact && slices.ContainsFunc(j.placementsOf(b.Record), func(r causes.Placement) bool { return gone(r.Offset) }) {
+	if gone(offset) || j.run.Config(p).Compact && slices.ContainsFunc(j.placementsOf(b.Record), func(r causes.Placement) bool { return gone(r.Offset) }) {
 		return excuse{Rule: promise.Expiry}
 	}
 	// A lost record can pass for an expired one. Another record's loss at its offset is no excuse.
-	if r, written := j.written(p, model.Entry{Offset: b.Offset, Record: b.Record}); written && !j.deleted(p, b.Offset, model.Never) {
-		return j.gone(r, anyRecord)
+	if own, found := j.written(p, model.Entry{Offset: offset, Record: b.Record}); found {
+		return j.gone(own, anyRecord)
 	}
-	return j.lostAt(p, b.Offset, anyRecord)
+	return j.lostAt(p, offset, anyRecord)
 }
 
 // lastLeaderGaveUp reports whether the broker that served the final read had by then deleted an offset, or followed a

@@ -1,7 +1,6 @@
 package witness
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -46,8 +45,8 @@ func (j *Judge) ofLog(key finding.Key, b finding.Breach) excuse {
 		)
 	case model.AnomalyCommittedTruncated:
 		e = first(
-			func() excuse { return j.lostAt(p, b.Offset, committedRecord) },
-			func() excuse { return j.lostAt(p, b.Other.Offset, committedRecord).when(j.mayCutFurther(b.Event)) },
+			func() excuse { return j.lostBefore(b.Event, b.Offset) },
+			func() excuse { return j.lostBefore(b.Event, b.Other.Offset).when(j.mayCutFurther(b.Event)) },
 			func() excuse { return j.epochsOutOfOrder(b.Event) },
 			func() excuse { return j.followsLeaderInGap(b.Event) },
 			func() excuse { return j.cutTailReturned(b.Event) },
@@ -99,19 +98,6 @@ func (j *Judge) ofDamagedLog(key finding.Key, b finding.Breach) excuse {
 	}
 }
 
-// mayCutFurther reports whether a replica that had to cut lost records could rightly cut from below them: the cut began
-// outside its log or between batches, its leader's log began later, or it is of a batch that was lost in part.
-func (j *Judge) mayCutFurther(cut *model.ClusterEvent) bool {
-	writes := j.log(cut.Partition).writes.at(cut.To)
-	return cut.To < cut.LogStart || len(writes) != 1 || j.deleted(cut.Partition, cut.To, cut.At) || j.compactedBy(cut) ||
-		j.lostAt(cut.Partition, writes[0].End-1, committedRecord).found()
-}
-
-// compactedBy reports whether some replica had compacted the offset at which a cut began.
-func (j *Judge) compactedBy(cut *model.ClusterEvent) bool {
-	return slices.ContainsFunc(between(j.log(cut.Partition).compactions, -model.Never, cut.At), func(s *model.ClusterStep) bool { return s.End > cut.To })
-}
-
 // committedWhileDeposed is the witness that an earlier leader's high watermark passed an offset only after a later leader had
 // begun. Where fetches carry no epoch, it takes those of a still later epoch for acknowledgements.
 func (j *Judge) committedWhileDeposed(later *model.ClusterEvent, offset model.Offset) excuse {
@@ -122,37 +108,6 @@ func (j *Judge) committedWhileDeposed(later *model.ClusterEvent, offset model.Of
 		if s := &j.facts.Steps[i]; s.Kind == model.StepHighWatermark && s.Partition == later.Partition && s.Epoch < later.Epoch && s.End > offset {
 			return j.truncationFlaw().when(s.At > later.At)
 		}
-	}
-	return excuse{}
-}
-
-// followsLeaderInGap is the witness that a follower cut its log to match a leader whose own had ended in a gap.
-func (j *Judge) followsLeaderInGap(cut *model.ClusterEvent) excuse {
-	for _, e := range j.log(cut.Partition).events {
-		if e.Kind == model.EventBecameLeader && e.Epoch == cut.Epoch && e.LogEnd == cut.To {
-			return j.endedInGap(e)
-		}
-	}
-	return excuse{}
-}
-
-// epochsOutOfOrder is the witness that a replica wrote in an old epoch on top of later ones, so that it cannot tell where to truncate.
-func (j *Judge) epochsOutOfOrder(cut *model.ClusterEvent) excuse {
-	if slices.IsSortedFunc(cut.Spans, func(a, b model.Span) int { return cmp.Compare(a.Epoch, b.Epoch) }) {
-		return excuse{}
-	}
-	return j.truncationFlaw()
-}
-
-// truncationFlaw names the release's oldest flaw in how a follower finds where to truncate.
-func (j *Judge) truncationFlaw() excuse {
-	switch {
-	case !j.switches.LeaderEpochs:
-		return excuse{Rule: promise.KIP101}
-	case !j.switches.EpochStepBack:
-		return excuse{Rule: promise.Rule{Name: promise.KIP279.Name, Reason: promise.KIP279.Reason + "; " + promise.KIP320.Reason}}
-	case !j.switches.FencedFetches:
-		return excuse{Rule: promise.KIP320}
 	}
 	return excuse{}
 }
@@ -191,18 +146,6 @@ func (j *Judge) holeAt(p model.PartitionID, matches func(model.Span) bool) excus
 		}
 		if fault := j.run.LastFault(index.BrokerTarget(e.Broker), closedAt[e.Broker], e.At, model.PowerLoss); fault != nil {
 			return excuse{promise.Hole, fault}
-		}
-	}
-	return excuse{}
-}
-
-// cutTailReturned is the witness that a power loss undid a replica's earlier truncation, below the offsets that it now cuts.
-func (j *Judge) cutTailReturned(cut *model.ClusterEvent) excuse {
-	for _, e := range j.log(cut.Partition).events {
-		if e.Kind == model.EventTruncated && e.Broker == cut.Broker && e.At < cut.At && e.To < cut.HighWatermark && e.LogEnd > cut.To {
-			if fault := j.run.LastFault(index.BrokerTarget(e.Broker), e.At, cut.At, model.PowerLoss); fault != nil {
-				return excuse{promise.StaleCheckpoint, fault}
-			}
 		}
 	}
 	return excuse{}

@@ -82,13 +82,26 @@ func (j *Judge) sequenceLost(earlier, later causes.Placement) excuse {
 	if e := j.gone(earlier, anyRecord); e.found() {
 		return e.then("and a producer's sequence numbers are lost with its records")
 	}
-	if j.deleted(earlier.Request.Partition, earlier.Offset, later.At) && j.startedPast(later.Request, earlier.Offset, later.At) {
+	last := earlier.First + model.Offset(len(earlier.Request.Records)-1)
+	if j.deleted(earlier.Request.Partition, last, later.At) && j.startedPast(later.Request, last, later.At) {
 		return excuse{Rule: promise.SequencesDeleted}
 	}
 	// A leader replays its log to learn sequence numbers. That takes a damaged header at its word, or ends there.
 	return j.damagedWhere(later.Request.Partition, func(d *damage) bool {
-		return d.Broker == later.Request.Broker && d.parsedAt <= later.At && earlier.At <= d.parsedAt && d.First <= later.Offset && earlier.First < d.End
+		return d.Broker == later.Request.Broker && d.parsedAt <= later.At && earlier.At <= d.parsedAt && d.First <= later.Offset && earlier.First < d.End &&
+			j.damagesProducer(d, earlier)
 	})
+}
+
+// damagesProducer reports whether one of some damaged batches came from the producer of a write, or is a marker that can be its own.
+func (j *Judge) damagesProducer(d *damage, of causes.Placement) bool {
+	h := j.run.History
+	for s := range j.log(d.Partition).writes.all {
+		if s.First < d.End && d.First < s.End && (s.Index < 0 || h.Sends[h.Attempts[s.Index].Records[0]].Producer == h.Sends[of.Request.Records[0]].Producer) {
+			return true
+		}
+	}
+	return false
 }
 
 // startedPast reports whether the log that a request went to had, by an instant, begun after an offset. What other replicas deleted does not count.

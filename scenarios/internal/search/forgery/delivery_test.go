@@ -148,7 +148,11 @@ func (f *forger) moveKey() bool {
 			places = append(places, i)
 		}
 	}
-	i, found := choose(f, places, func(int) bool { return true })
+	i, found := choose(f, places, func(i int) bool {
+		later, earlier := &h.Sends[h.Processings[i-1].Record], &h.Sends[h.Processings[i].Record]
+		// If the key really was in that partition before the topic grew, one more record there is no bug's work.
+		return !slices.ContainsFunc(h.Sends, func(s model.Send) bool { return s.Key == later.Key && s.Partition == earlier.Partition })
+	})
 	if found {
 		h.Sends[h.Processings[i].Record].Key = h.Sends[h.Processings[i-1].Record].Key
 	}
