@@ -123,7 +123,7 @@ func (p *progress) passByReset(fetch *model.ConsumerOp) {
 // passByCarriedCommit marks the records that the group had yet to get past, when a member resumed at an offset of the deleted topic.
 func (p *progress) passByCarriedCommit(fetch *model.ConsumerOp) {
 	for i, end := p.between(0, fetch.Offset); i < end; i++ {
-		if m := &p.steps[i]; m.Committed == nil && m.reset == nil && m.Replaced == nil && m.Jumped == nil {
+		if m := &p.steps[i]; m.Committed == nil && (m.reset == nil || m.revisited) && m.Replaced == nil && m.Jumped == nil {
 			m.reset, m.revisited = fetch, false
 		}
 	}

@@ -296,8 +296,15 @@ func (j *Judge) hanging(leader *model.ReplicaState) excuse {
 	// A late commit or abort leaves the rest of a transaction to go on without its coordinator.
 	for s := range j.log(p).writes.all {
 		if r := j.placement(s, s.First); s.Index >= 0 && s.Content == model.TransactionalRecords && len(j.markersEnding(r)) == 0 {
-			if i := j.run.TransactionIndex(r.Request.Records[0]); i != index.NoTransaction && j.transactionOvertaken(i).found() {
+			i := j.run.TransactionIndex(r.Request.Records[0])
+			if i == index.NoTransaction {
+				continue
+			}
+			if j.transactionOvertaken(i).found() {
 				return excuse{promise.UnverifiedWrite, j.delayAt(s.At)}
+			}
+			if e := j.writtenAfterExpiry(i); e.found() {
+				return e
 			}
 		}
 	}

@@ -16,7 +16,7 @@ func (j *Judge) lostBefore(cut *model.ClusterEvent, offset model.Offset) excuse 
 	held := slices.DeleteFunc(slices.Clone(writes), func(r causes.Placement) bool {
 		return !slices.ContainsFunc(cut.Spans, func(s model.Span) bool { return s.First <= offset && offset < s.End && s.Epoch == r.Epoch })
 	})
-	if len(held) > 0 {
+	if len(held) > 0 && !j.checkpointAhead(cut, offset) {
 		writes = held
 	}
 	for _, r := range writes {
@@ -25,6 +25,22 @@ func (j *Judge) lostBefore(cut *model.ClusterEvent, offset model.Offset) excuse 
 		}
 	}
 	return excuse{}
+}
+
+// checkpointAhead reports whether a replica's high watermark passed an offset only when it read its checkpoint at its last start.
+// The checkpoint can date from an earlier write at that offset, which was committed and then lost.
+func (j *Judge) checkpointAhead(cut *model.ClusterEvent, offset model.Offset) (ahead bool) {
+	closedBelow := false
+	for _, e := range j.log(cut.Partition).events {
+		switch {
+		case e.Broker != cut.Broker || e.At > cut.At:
+		case e.Kind == model.EventClosed:
+			closedBelow = closedBelow && ahead || e.HighWatermark <= offset
+		case e.Kind == model.EventLoaded:
+			ahead = closedBelow && e.HighWatermark > offset
+		}
+	}
+	return ahead
 }
 
 // mayCutFurther reports whether a replica that had to cut lost records could rightly cut from below them: the cut began
@@ -43,8 +59,12 @@ func (j *Judge) compactedBy(cut *model.ClusterEvent) bool {
 // followsLeaderInGap is the witness that a follower cut its log to match a leader whose own had ended in a gap.
 func (j *Judge) followsLeaderInGap(cut *model.ClusterEvent) excuse {
 	for _, e := range j.log(cut.Partition).events {
-		if e.Kind == model.EventBecameLeader && e.Epoch == cut.Epoch && e.LogEnd == cut.To {
+		switch {
+		case e.Kind != model.EventBecameLeader || e.Epoch != cut.Epoch:
+		case e.LogEnd == cut.To:
 			return j.endedInGap(e)
+		case len(e.Spans) > 0 && e.Spans[len(e.Spans)-1].End == cut.To:
+			return j.holeAt(cut.Partition, func(hole model.Span) bool { return hole.First == cut.To && hole.End == e.LogEnd })
 		}
 	}
 	return excuse{}
