@@ -57,7 +57,9 @@ func (j *Judge) lost(id model.RecordID, why causes.Reason) excuse {
 			return e // readers pass over a batch whose damaged header ends it below their position
 		}
 	}
-	return first(func() excuse { return j.mistaken(r) }, func() excuse { return j.unreadable(r.Request.Partition, r.Offset) })
+	// A follower that has diverged can hold the high watermark inside a batch, and a fetch returns only whole batches.
+	lastOfBatch := r.First + model.Offset(len(r.Request.Records)-1)
+	return first(func() excuse { return j.mistaken(r) }, func() excuse { return j.unreadable(r.Request.Partition, lastOfBatch) })
 }
 
 // compactedAway is the witness that a later record of a record's key was lost, or aborted after it had been committed.
