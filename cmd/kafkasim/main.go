@@ -77,6 +77,7 @@ broke a promise of Kafka's, was inconclusive, or missed an expectation. It is 2 
 		Example: `  kafkasim compare                  # what each acks and flush setting loses, under four faults
   kafkasim explain isolated-leader  # why one run lost records, and what prevents that
   kafkasim check compose.yml        # what your own deployment loses, and the smallest fix`,
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
