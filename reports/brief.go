@@ -3,6 +3,7 @@ package reports
 import (
 	"io"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -22,33 +23,31 @@ type cut struct {
 	least int
 }
 
-// fit writes a brief report. It makes the cuts in order, each only as far as the height demands. If they are not
-// enough, it shortens the longest paragraphs, whose beginnings still say what they are about. A late cut can free
-// more lines than were needed, so it then takes back what it can of the earlier ones.
+// fit writes a brief report. It makes the cuts in order until the report fits, and last of all shortens the longest
+// paragraphs, whose beginnings still say what they are about. It then takes back as much of each cut as there is
+// room for, the latest first.
 func fit(w io.Writer, write func(*page), cuts ...cut) error {
 	longest, apart := longestParagraph, 1
-	render := func() *page {
-		p := &page{longest: longest, runOn: apart == 0}
+	render := func(trial bool) *page {
+		p := &page{longest: longest, runOn: apart == 0, trial: trial}
 		write(p)
 		return p
 	}
-	fits := func() bool { return strings.Count(render().String(), "\n") <= height }
+	fits := func() bool { return !render(true).failedTrial() }
 	cuts = slices.Concat([]cut{{&apart, 0}}, cuts, []cut{{&longest, 1}})
-	before := make([]int, len(cuts))
-	for i, c := range cuts {
-		for before[i] = *c.limit; *c.limit > c.least && !fits(); {
-			*c.limit--
-		}
+	before, made := make([]int, len(cuts)), 0
+	for ; made < len(cuts) && !fits(); made++ {
+		before[made] = *cuts[made].limit
+		*cuts[made].limit = min(before[made], cuts[made].least)
 	}
-	for i, c := range slices.Backward(cuts) {
-		for *c.limit < before[i] {
-			if *c.limit++; !fits() {
-				*c.limit--
-				break
-			}
-		}
+	for i, c := range slices.Backward(cuts[:made]) {
+		least := *c.limit
+		*c.limit = least + sort.Search(max(before[i]-least, 0), func(more int) bool {
+			*c.limit = least + more + 1
+			return !fits()
+		})
 	}
-	return render().writeTo(w)
+	return render(false).writeTo(w)
 }
 
 // atMost is where a limit on the length of a list starts, since no more items than lines can fit.
@@ -56,15 +55,18 @@ func atMost[T any](items []T) int { return min(len(items), height) }
 
 func (p *page) brief() bool { return p.longest > 0 }
 
+// failedTrial reports whether a page that is only tried for size is too long, so that no more need be wrapped for it.
+func (p *page) failedTrial() bool { return p.trial && strings.Count(p.String(), "\n") > height }
+
 // clipped ends s with an ellipsis if it is wider than columns.
 func clipped(s string, columns int) string {
-	if text.StringWidth(s) <= columns {
-		return s
-	}
-	used := len(ellipsis)
+	used, kept := 0, 0
 	for i, r := range s {
+		if used+len(ellipsis) <= columns {
+			kept = i
+		}
 		if used += text.RuneWidth(r); used > columns {
-			return s[:i] + ellipsis
+			return s[:kept] + ellipsis
 		}
 	}
 	return s
@@ -74,7 +76,7 @@ func clipped(s string, columns int) string {
 // a long name in one cannot push another out.
 func (p *page) sentences(all ...string) {
 	if p.brief() {
-		all = mapped(all, func(s string) string { return clipped(plain(s), p.longest*width*3/4) })
+		all = mapped(all, func(s string) string { return clipped(s, p.longest*width*3/4) })
 	}
 	if p.runOn {
 		all = []string{join(" ", all...)}
@@ -114,11 +116,11 @@ func (p *page) leftOut(what string) {
 
 // command adds a shell command that can be pasted. A brief page continues it with backslashes.
 func (p *page) command(lead, command string) {
-	if !p.brief() {
+	if !p.brief() || p.failedTrial() {
 		p.line(lead + command)
 		return
 	}
-	lines := continued(lead, plain(command))
+	lines := continued(lead, plain(clipped(command, (p.longest+1)*width)))
 	if len(lines) > p.longest {
 		p.line(lead + "(The command is too long to show here. --detail has it.)")
 		return

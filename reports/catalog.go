@@ -32,13 +32,14 @@ func WriteCatalogBrief(w io.Writer, entries []model.CatalogEntry) error {
 
 func writeNames(w io.Writer, conclusion string, entries []model.CatalogEntry, hint string) error {
 	names := mapped(entries, func(e model.CatalogEntry) string { return e.Name })
+	indent := min(slices.Max(append(mapped(names, text.StringWidth), 0))+len(gap), width/2)
 	described, shown := 1, len(names)
 	return fit(w, func(p *page) {
 		p.sentences(conclusion)
 		p.line("")
 		if described > 0 {
 			for _, e := range entries {
-				p.paragraph(fmt.Sprintf("%-*s", min(widest(names)+len(gap), width/2), e.Name+gap), e.Description)
+				p.paragraph(fmt.Sprintf("%-*s", indent, clipped(e.Name, indent-len(gap))), e.Description)
 			}
 			return
 		}
@@ -47,22 +48,24 @@ func writeNames(w io.Writer, conclusion string, entries []model.CatalogEntry, hi
 	}, cut{&described, 0}, cut{&shown, 1})
 }
 
-func widest(texts []string) int { return slices.Max(mapped(texts, text.StringWidth)) }
-
 // columns adds names in as few lines as they fit in, to be read downwards.
 func (p *page) columns(names []string) {
-	for rows := 1; ; rows++ {
-		lines := make([]string, rows)
-		for column := range slices.Chunk(names, rows) {
-			for i, name := range column {
-				lines[i] += text.AlignLeft.Apply(name, widest(column)) + gap
-			}
+	widths, rows := mapped(names, text.StringWidth), 1
+	for ; rows < len(names); rows++ {
+		total := -len(gap)
+		for column := range slices.Chunk(widths, rows) {
+			total += slices.Max(column) + len(gap)
 		}
-		if rows >= len(names) || widest(lines) <= width+len(gap) {
-			for _, line := range lines {
-				p.line(line)
-			}
-			return
+		if total <= width {
+			break
 		}
+	}
+	lines := make([]string, rows)
+	for i, name := range names {
+		first := i - i%rows
+		lines[i%rows] += name + strings.Repeat(" ", slices.Max(widths[first:min(first+rows, len(names))])-widths[i]) + gap
+	}
+	for _, line := range lines {
+		p.line(line)
 	}
 }

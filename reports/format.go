@@ -72,6 +72,7 @@ type page struct {
 	strings.Builder
 	longest int  // the most lines of a paragraph in a brief report, and 0 in a full one
 	runOn   bool // sentences share lines
+	trial   bool
 }
 
 // quantity is a number with its unit, which read badly on two lines.
@@ -86,8 +87,14 @@ func wrapped(s string, columns int) []string {
 
 // paragraph adds text, wrapped to the page, with each line after the first indented as far as the lead.
 func (p *page) paragraph(lead, s string) {
+	if p.failedTrial() {
+		return
+	}
 	indent := text.StringWidth(lead)
 	room := max(width-indent, width/2)
+	if p.brief() {
+		s = clipped(s, (p.longest+1)*room)
+	}
 	lines := wrapped(s, room)
 	if p.brief() && len(lines) > p.longest {
 		last := p.longest - 1

@@ -20,7 +20,7 @@ func exploreCommand() *cobra.Command {
 		Use:   "explore [SCENARIO]",
 		Short: "Try random faults until one loses records or breaks a promise of Kafka's",
 		Long: `Explore tries random faults on SCENARIO, a file or a name from "kafkasim list", until a run loses or
-skips records, or breaks a promise of Kafka's. It then shrinks that run's scenario, and exits with 1.
+skips records, or breaks a promise of Kafka's. It then shrinks that scenario, and exits with 1.
 
 Without SCENARIO or any setting, explore also draws a cluster, a release, settings and a workload
 from each seed, and looks only for broken promises. That tests kafkasim's model of Kafka.`,

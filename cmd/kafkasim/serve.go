@@ -20,8 +20,8 @@ func serveCommand() *cobra.Command {
 faults. Your own clients take the place of its producers and groups. On Ctrl-C it heals the cluster,
 reads it back, and reports which of the records that it acknowledged were lost.
 
-Without SCENARIO it serves three fast brokers with no faults, for a test suite. With --control a test
-can strike faults, heal, get a report and reset the cluster over HTTP; see docs/serve.md.`,
+Without SCENARIO it serves three fast brokers with no faults, for a test suite. With --control a
+test can strike faults, heal, get a report and reset the cluster over HTTP; see docs/serve.md.`,
 		Example: `  kafkasim serve --control 127.0.0.1:19090
   kafkasim serve isolated-leader
   kafkasim serve standard --set profile=leader-kill --listen 127.0.0.1:29092`,
