@@ -99,7 +99,7 @@ producers: {p: {rate: 5, config: {transactional.id: pay}}}`,
 func TestAPauseHasNoStory(t *testing.T) {
 	run, report, explanation := told(t, "cluster: {controllers: {combined: [1, 2, 3]}}\nfaults: [{at: 10s, kill: leader(orders/0), for: 40s}]")
 	assert.Empty(t, run.Stories)
-	assert.Contains(t, report, "Writes: pause; worst partition without writes")
+	assert.Contains(t, report, "Writes: pause; the worst partition went")
 	assert.True(t, strings.HasSuffix(report, "Verdict: held: no anomaly"), report)
 	assert.Contains(t, explanation, "nothing to explain")
 }

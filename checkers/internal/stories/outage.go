@@ -172,7 +172,7 @@ func (c *cluster) tellOutage(alike []explained, more bool) model.Story {
 	w.story.Steps = append(w.story.Steps, e.steps...)
 	w.decide(e.machine.String())
 	if 2*e.seen < outageSamples {
-		w.say(e.floor, "That accounts for only part of the outage: it holds at %d of %d instants that are spread over it.", e.seen, outageSamples)
+		w.say(e.floor, "That explains only part of the outage: it was so at %d of %d moments sampled during it.", e.seen, outageSamples)
 	}
 	if e.cause == model.CauseOther {
 		w.sayFaults(e.From, e.To, func(*model.AppliedFault) int { return 1 })
