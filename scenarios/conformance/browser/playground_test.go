@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/input"
@@ -300,26 +301,37 @@ func checkADeployment(t *testing.T, p *playground) {
 	assert.NotContains(t, strings.ToUpper(v.value("#text")), "HUSH")
 }
 
+// A whole check is slow, so this one goes only as far as the import.
 func checkAFolder(t *testing.T, p *playground) {
 	dir := t.TempDir()
-	require.NoError(t, os.MkdirAll(filepath.Join(dir, "deploy", "kafka"), 0o700))
-	const broker = "process.roles=broker,controller\nnode.id=1\ncontroller.quorum.voters=1@a:9093\noffsets.topic.replication.factor=1\n"
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "deploy", "kafka", "server.properties"), []byte(broker), 0o600))
+	file := filepath.Join(dir, "deploy", "kafka", "server.properties")
+	require.NoError(t, os.MkdirAll(filepath.Dir(file), 0o700))
+	const broker = "process.roles=broker,controller\nnode.id=1\ncontroller.quorum.voters=1@a:9093\n"
+	require.NoError(t, os.WriteFile(file, []byte(broker+"min.insync.replicas=many\n"), 0o600))
 
 	v := p.visit(t, "#check=3&flush=every+record")
 	v.await(`!document.querySelector("#check-view").hidden`)
+	assert.Equal(t, []string{"3", "every record"}, []string{v.value("#seeds"), v.value("#check-controls-flush")})
 	v.drop(dir)
 	v.await(`document.querySelector("#files li")`)
-	v.result("check")
-	command := v.value("#check-share .command")
-	assert.Equal(t, "kafkasim check . --set flush.messages=1 --seeds 3 --html kafkasim-check.html", command)
-	v.checkPage(dir, command)
+	require.Equal(t, "failed", v.settle("check"))
+	refusal := v.text("#check-status")
+	assert.Contains(t, refusal, "deploy/kafka/server.properties:4: ")
+	assert.Contains(t, strings.Join(strings.Fields(p.shell(t, dir, "! kafkasim check . 2>&1")), " "), refusal)
 
-	v.click("#files button")
-	v.click("#example")
-	v.await(`document.querySelector("#check-status progress").value > 0`)
-	v.click("#check-status button")
-	assert.Equal(t, "Cancelled.", v.text("#check-status"))
+	require.NoError(t, os.WriteFile(file, []byte(broker), 0o600))
+	require.NoError(t, os.Chtimes(file, time.Time{}, time.Now().Add(time.Hour)))
+	v.click("#check")
+	require.Equal(t, "failed", v.settle("check"))
+	assert.Contains(t, v.text("#check-status"), "server.properties has changed or moved")
+
+	for _, add := range []func(){func() { v.drop(dir) }, func() { v.click("#example") }} {
+		v.click("#files button")
+		add()
+		v.await(`(e => e.offsetParent && e.value > 0)(document.querySelector("#check-status progress"))`)
+		v.click("#check-status button")
+		assert.Equal(t, "Cancelled.", v.text("#check-status"))
+	}
 }
 
 func openUnfriendlyLinks(t *testing.T, p *playground) {

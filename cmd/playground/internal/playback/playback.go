@@ -17,7 +17,7 @@ const maxTracks = 6
 type Track struct {
 	Title     string  `json:"title"`
 	Partition string  `json:"partition"`
-	Record    *Record `json:"record"` // nil if the partition acknowledged none
+	Record    *Record `json:"record"` // nil if none was lost, and the final read found none
 	// Highest is the highest log end of any frame.
 	Highest model.Offset `json:"highest"`
 	Frames  []Frame      `json:"frames"`

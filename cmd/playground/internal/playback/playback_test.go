@@ -70,6 +70,7 @@ func TestADeposedLeaderKeepsItsRecordsUntilItTruncates(t *testing.T) {
 	assert.Equal(t, model.BrokerID(2), split.Leader)
 	assert.Equal(t, []model.LeaderEpoch{0, 1, model.NoEpoch}, []model.LeaderEpoch{split.Replicas[0].Leads, split.Replicas[1].Leads, split.Replicas[2].Leads})
 	assert.Equal(t, []Place{InPageCache, Nowhere, Nowhere}, places(split))
+	assert.Equal(t, "Record 125 is acknowledged. It is only in the page cache on broker 1. The leader does not have it.", split.Record)
 
 	cut := run.Facts.Events[slices.IndexFunc(run.Facts.Events, func(e model.ClusterEvent) bool { return e.Kind == model.EventTruncated && e.Partition == 0 })]
 	assert.True(t, track.Record.Disappears)
@@ -82,6 +83,51 @@ func TestARecordThatNoBrokerWroteDoesNotDisappear(t *testing.T) {
 	assert.True(t, track.Record.Lost)
 	assert.False(t, track.Record.Disappears)
 	assert.False(t, slices.ContainsFunc(track.Frames, hasCopy))
+}
+
+// A leader that loses power and returns in the same epoch writes new records at the offsets of those that it lost.
+func TestAnotherRecordAtTheSameOffsetAndEpochIsNotTheFollowedOne(t *testing.T) {
+	run := &model.RunReport{
+		Timeline: &model.Timeline{},
+		History:  &model.History{Partitions: make([]model.Partition, 1), Attempts: []model.Attempt{{Records: []model.RecordID{0}}, {Records: []model.RecordID{1}}}},
+		Facts: &model.Facts{
+			Events: []model.ClusterEvent{{Kind: model.EventLoaded, Broker: 1}, {Kind: model.EventLoaded, Broker: 2}},
+			Steps: []model.ClusterStep{
+				{Kind: model.StepEvent, Index: 0}, {Kind: model.StepEvent, Index: 1},
+				{Kind: model.StepLeaderWrite, Broker: 1, End: 1, Index: 0}, {Kind: model.StepFollowerWrite, Broker: 2, End: 1},
+				{Kind: model.StepEvent, Index: 0},
+				{Kind: model.StepLeaderWrite, Broker: 1, End: 1, Index: 1},
+			},
+		},
+	}
+	for record, want := range [][]Place{{Nowhere, InPageCache}, {InPageCache, Nowhere}} {
+		p := newReplay(run, 0, model.RecordID(record))
+		p.advance(0)
+		assert.Equal(t, want, places(p.frame(0)))
+	}
+}
+
+// A broker that is down is not sampled, so the kernel's write-back on it shows only at its next start.
+func TestWhatARunDoesNotTellIsNotGuessed(t *testing.T) {
+	track := func(faults string) Track {
+		scenario, err := model.ParseScenario("down", []byte("version: 1\ncluster: {brokers: 1}\ngroups: {}\nproducers: {p: {records: 10}}\nfaults: "+faults))
+		require.NoError(t, err)
+		s, err := scenarios.New("down", scenario, scenarios.LoadOptions{})
+		require.NoError(t, err)
+		run, err := scenarios.Run(s, 1, scenarios.RunOptions{Explain: true})
+		require.NoError(t, err)
+		return play(run, 0, 0, nil)
+	}
+	killed := track("[{at: 5s, kill: broker/1, for: 50s}]")
+	assert.Equal(t, []Place{InPageCache}, places(frameAt(killed, 5*time.Second)))
+	assert.Equal(t, []Place{CacheOrDisk}, places(frameAt(killed, 20*time.Second)))
+	assert.Equal(t, []Place{OnDisk}, places(frameAt(killed, 59*time.Second)))
+
+	// The next start finds nothing, but that does not tell what the power loss had left before the wipe.
+	wiped := track("[{at: 5s, kill: broker/1}, {at: 45s, power-loss: broker/1}, {at: 50s, wipe: broker/1}]")
+	assert.Equal(t, []Place{CacheOrDisk}, places(frameAt(wiped, 40*time.Second)))
+	assert.Equal(t, []Place{MaybeGone}, places(frameAt(wiped, 46*time.Second)))
+	assert.Equal(t, []Place{Nowhere}, places(frameAt(wiped, 51*time.Second)))
 }
 
 // runs yields the catalog's stories, and then runs with faults of every kind.

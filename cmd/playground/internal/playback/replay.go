@@ -106,7 +106,7 @@ func (p *replay) replica(broker model.BrokerID) *replica {
 	i, found := slices.BinarySearchFunc(p.replicas, broker, func(r *replica, id model.BrokerID) int { return cmp.Compare(r.broker, id) })
 	if !found {
 		p.replicas = slices.Insert(p.replicas, i, &replica{
-			broker: broker, leads: model.NoEpoch, exactAt: beforeAll, newestAt: beforeAll, replaced: map[model.Offset]bool{},
+			broker: broker, leads: model.NoEpoch, exactAt: beforeAll, newestAt: beforeAll, replaced: map[placement]bool{},
 		})
 	}
 	return p.replicas[i]
@@ -212,6 +212,9 @@ func (p *replay) write(r *replica, s *model.ClusterStep) {
 	r.write(s)
 	if at, wrote := p.placementIn(s); wrote && !slices.Contains(p.placements, at) {
 		p.placements = append(p.placements, at)
+		for _, other := range p.replicas {
+			other.replaced[at] = other.has(at) // what a log has there already is an earlier record
+		}
 	}
 	for _, at := range p.placements {
 		if at.epoch != s.Epoch || !covers(model.Span{First: s.First, End: s.End}, at.offset) {
@@ -221,7 +224,7 @@ func (p *replay) write(r *replica, s *model.ClusterStep) {
 			own, wrote := p.placementIn(s)
 			p.superseded[at] = !wrote || own != at
 		}
-		r.replaced[at.offset] = p.superseded[at]
+		r.replaced[at] = p.superseded[at]
 	}
 	// A follower may copy from a log that another broker has compacted.
 	if s.Kind == model.StepFollowerWrite {

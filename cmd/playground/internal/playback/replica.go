@@ -29,8 +29,8 @@ type replica struct {
 	wiped, uncertain bool
 	damaged          []model.Span
 	compacted        model.Offset
-	// replaced has the offsets of the followed record at which this log has another record of the same epoch.
-	replaced map[model.Offset]bool
+	// replaced has the placements of the followed record at which this log has another record.
+	replaced map[placement]bool
 
 	// readings is every later account of the log, in order.
 	readings []reading
@@ -146,7 +146,7 @@ func covers(s model.Span, offset model.Offset) bool { return s.First <= offset &
 
 // has reports whether the log has the record that a leader wrote in some place.
 func (r *replica) has(p placement) bool {
-	return p.offset >= r.start && !r.replaced[p.offset] &&
+	return p.offset >= r.start && !r.replaced[p] &&
 		slices.ContainsFunc(r.spans, func(s model.Span) bool { return s.Epoch == p.epoch && covers(s, p.offset) })
 }
 

@@ -203,6 +203,9 @@ func describeRecord(p *replay, f *Frame) string {
 			text += " " + fmt.Sprintf(form.words, brokers(holders))
 		}
 	}
+	if slices.ContainsFunc(f.Replicas, func(r Replica) bool { return r.Broker == f.Leader && r.Place == Nowhere }) {
+		text += " The leader does not have it."
+	}
 	return text
 }
 

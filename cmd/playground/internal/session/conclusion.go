@@ -42,6 +42,9 @@ func conclude(run *model.RunReport) Conclusion {
 	if n.Acked == 0 {
 		c.Headline, c.Figures.AckP50 = "No record was acknowledged.", "none"
 	}
+	if n.Skipped > 0 {
+		c.Headline = strings.TrimSuffix(c.Headline, ".") + ", but consumers skipped " + count(n.Skipped) + "."
+	}
 	if n.Unavailable > 0 {
 		c.Headline = fmt.Sprintf("Nobody could read %s of %s acknowledged records at the end.", count(n.Unavailable), count(n.Acked))
 	}

@@ -45,6 +45,9 @@ func Run(ctx context.Context, r Request, progress Progress) (*Outcome, error) {
 		Conclusion: conclude(run), Scenario: run.Scenario, Seed: strconv.FormatUint(uint64(l.seed), 10), Digest: run.Digest,
 		Controls: controlsOf(l.setup), Warnings: append([]string{}, l.setup.Warnings...), Tracks: append([]playback.Track{}, playback.Tracks(run)...),
 	}
+	if l.setup.Bug != "" {
+		o.Warnings = append(o.Warnings, fmt.Sprintf("This scenario plants the bug %s, which Kafka does not have.", l.setup.Bug))
+	}
 	if len(l.setup.NotModelled) > 0 {
 		o.Warnings = append(o.Warnings, "These settings are not modelled, and have no effect: "+strings.Join(l.setup.NotModelled, ", "))
 	}

@@ -81,7 +81,7 @@ func TestNoTroubleReadsAsAnAllClear(t *testing.T) {
 		"bad: This run is inconclusive.":         func(r *model.Result) { r.Verdict = model.Inconclusive },
 		"bad: This run breaks a promise":         func(r *model.Result) { r.Verdict = model.Violated },
 		"mixed: Nobody could read 9 of 1,200":    func(r *model.Result) { r.Verdict, r.Counts.Unavailable = model.Permitted, 9 },
-		"mixed: .* Consumers skipped 1 record":   func(r *model.Result) { r.Verdict, r.Counts.Skipped = model.Permitted, 1 },
+		"mixed: .*, but consumers skipped 1":     func(r *model.Result) { r.Verdict, r.Counts.Skipped = model.Permitted, 1 },
 		"mixed: .* Writes stopped":               func(r *model.Result) { r.Writes = model.ServiceStops },
 		"mixed: .* no acknowledgement for 5 rec": func(r *model.Result) { r.Counts.Failed, r.Counts.Unknown = 2, 3 },
 	} {
