@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -220,6 +221,7 @@ func (g group) stuck() string {
 		when(g.Config.AutoOffsetReset == model.ResetNone, NoResetPolicy.Reason),
 		when(g.fetchesTimeOut(), "the group's request timeout is within reach of a slow fetch"),
 		when(g.overloaded(), "records arrive faster than a member processes them"),
+		when(g.transactionOutlasts(), "the results of one poll can take longer than transaction.timeout.ms"),
 		g.blocked(),
 		when(g.Config.InstanceID != "" && g.Config.Assignor == model.AssignCooperativeSticky && g.Members > 1 && g.rebalances() != "", StaticCooperative.Reason),
 		when(g.Config.InstanceID != "" && !g.Config.ConsumerProtocol && g.effects.downs > 0 && g.topicsChange() != "", StaticLeader.Reason),
@@ -248,6 +250,18 @@ func (g group) records() int64 {
 // overloaded reports whether one member, given all the records, needs longer than the workload lasts and longer
 // than five minutes. Such a group may not catch up while the run settles, since faults can make it process the
 // records several times.
+// transactionOutlasts reports whether the transaction that holds the results of one poll can time out on a healthy cluster.
+func (g group) transactionOutlasts() bool {
+	if !index.TransactionalOutput(g.promise.setup, g.GroupSetup) {
+		return false
+	}
+	config, perRecord := &g.promise.setup.Producers[*g.Output].Config, g.Processing
+	if config.BatchSize == 0 { // each result is a request of its own, and waits for the one before
+		perRecord = max(perRecord, g.promise.limits.typical)
+	}
+	return exceeds(min(int64(g.Config.MaxPollRecords), g.records()), perRecord, config.TransactionTimeout)
+}
+
 func (g group) overloaded() bool {
 	const backlog = 5 * time.Minute // a third of the least time for settling
 	rounds := g.records()

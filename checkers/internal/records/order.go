@@ -29,7 +29,12 @@ func (a *Audit) checkOrder(p model.PartitionID) {
 			a.reportDuplicate(p, e, 1+a.repeats[e.Record] > r.appends)
 		}
 	}
-	if early := a.overtakers(); len(early) > 0 {
+	early := a.overtakers()
+	if a.run.Config(p).Compact {
+		// Compaction can take part of a retried batch's first copy. What it leaves then seems to precede the rest, whose first copies are gone.
+		early = slices.DeleteFunc(early, func(e overtaking) bool { return a.repeats[e.Record] > 0 && a.records[e.overtaken].appends > 1 })
+	}
+	if len(early) > 0 {
 		a.reportReordered(p, early)
 	}
 }

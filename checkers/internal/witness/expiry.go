@@ -31,6 +31,11 @@ func (j *Judge) expired(key finding.Key, b finding.Breach) excuse {
 	if gone(offset) || j.run.Config(p).Compact && slices.ContainsFunc(j.placementsOf(b.Record), func(r causes.Placement) bool { return gone(r.Offset) }) {
 		return excuse{Rule: promise.Expiry}
 	}
+	// With acks=0 the records that expired are named on a guess, which can fall on one that compaction took.
+	compacted := func(s *model.ClusterStep) bool { return s.End > offset }
+	if b.Offset == model.NoOffset && len(j.log(p).deletions) > 0 && slices.ContainsFunc(j.log(p).compactions, compacted) {
+		return excuse{Rule: promise.Expiry}
+	}
 	// A lost record can pass for an expired one. Another record's loss at its offset is no excuse.
 	if own, found := j.written(p, model.Entry{Offset: offset, Record: b.Record}); found {
 		return j.gone(own, anyRecord)
