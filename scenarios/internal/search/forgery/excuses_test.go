@@ -52,7 +52,7 @@ func TestExcusesDoc(t *testing.T) {
 	if *update {
 		rows := "| Kind | Forgery | Runs | Excused | Run passes | Rules alone |\n|---|---|--:|--:|--:|--:|\n"
 		// The quick test and most work on the witnesses use the first seeds, so the figures come from others.
-		for i, c := range measure(t, 10_001, 12_000, all) {
+		for i, c := range measure(t, 20_001, 22_000, all) {
 			share := func(n int) string { return fmt.Sprintf("%.1f%%", 100*float64(n)/float64(c.forged)) }
 			excused := share(c.excused)
 			if 50*c.excused >= c.forged {
