@@ -247,9 +247,6 @@ func (g group) records() int64 {
 	return records
 }
 
-// overloaded reports whether one member, given all the records, needs longer than the workload lasts and longer
-// than five minutes. Such a group may not catch up while the run settles, since faults can make it process the
-// records several times.
 // transactionOutlasts reports whether the transaction that holds the results of one poll can time out on a healthy cluster.
 func (g group) transactionOutlasts() bool {
 	if !index.TransactionalOutput(g.promise.setup, g.GroupSetup) {
@@ -262,6 +259,9 @@ func (g group) transactionOutlasts() bool {
 	return exceeds(min(int64(g.Config.MaxPollRecords), g.records()), perRecord, config.TransactionTimeout)
 }
 
+// overloaded reports whether one member, given all the records, needs longer than the workload lasts and longer
+// than five minutes. Such a group may not catch up while the run settles, since faults can make it process the
+// records several times.
 func (g group) overloaded() bool {
 	const backlog = 5 * time.Minute // a third of the least time for settling
 	rounds := g.records()
