@@ -12,7 +12,7 @@
 //
 //   - scenario.go, fault.go, probe.go, expect.go, hardware.go, topology.go: its types.
 //   - presets.go: the named networks and disks. limits.go: how large a scenario may be.
-//   - quantities.go: ids, offsets and units. text.go: the text forms of targets and faults.
+//   - quantities.go: ids, offsets and units. key_hash.go: the partition of a key. text.go: the text forms of targets and faults.
 //
 // Reading and writing a scenario file:
 //

@@ -108,7 +108,7 @@ func (a *Producer) serialize(due arrival) *producer.Record {
 	r := &a.next
 	r.ID, r.Since, r.Key, r.Value = due.id, due.at, nil, record.AppendValue(r.Value[:0], due.id, a.size)
 	if due.key != model.NoKey {
-		a.key = record.AppendKey(a.key[:0], due.key)
+		a.key = due.key.AppendBytes(a.key[:0])
 		r.Key = a.key
 	}
 	return r

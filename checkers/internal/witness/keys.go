@@ -16,8 +16,8 @@ func (j *Judge) keysMoved(b finding.Breach) excuse {
 	topic, earlier := &j.run.Setup.Topics[j.run.TopicOf[b.OtherPartition]], &h.Sends[b.Record]
 	end := topic.First + model.PartitionID(len(topic.Assignment))
 	recreated, usedSince := j.run.LastOperation(model.DeleteTopic, b.OtherPartition, model.Never) != nil, model.RecordID(math.MaxInt32)
-	if !recreated && j.movesOfKey(earlier) > j.growths(topic.First, end) {
-		return excuse{} // a key's partition depends on nothing but the number of partitions
+	if !j.hashesTo(earlier, topic.First, end) || !j.hashesTo(&h.Sends[b.Other.Record], topic.First, end) {
+		return excuse{}
 	}
 	for p := end - 1; p >= topic.First && len(later) > 0; p-- {
 		f := j.run.CreatedBy(p)
@@ -53,37 +53,14 @@ func (j *Judge) firstSend(of *model.Send, p model.PartitionID) model.RecordID {
 	return math.MaxInt32
 }
 
-// growths counts the operations that added the partitions from first to below end.
-func (j *Judge) growths(first, end model.PartitionID) (n int) {
-	for p := first + 1; p < end; p++ {
-		if f := j.run.CreatedBy(p); f != nil && f.Verb == model.AddPartitions && j.run.CreatedBy(p-1) != f {
-			n++
+// hashesTo reports whether a send's key belongs in its partition at some size that its topic had. The topic's partitions are from first to below end.
+func (j *Judge) hashesTo(send *model.Send, first, end model.PartitionID) bool {
+	partitions, hash := j.run.History.Partitions, j.run.Setup.Producers[send.Producer].Config.KeyHash
+	for p := first; p < end; p++ {
+		lastOfItsSize := p == end-1 || j.run.CreatedBy(p+1) != j.run.CreatedBy(p)
+		if lastOfItsSize && hash.Partition(send.Key.AppendBytes(nil), int(partitions[p].Partition)+1) == int(partitions[send.Partition].Partition) {
+			return true
 		}
 	}
-	return n
-}
-
-// keyed is one key of one start of a producer.
-type keyed struct {
-	producer, incarnation int32
-	key                   model.KeyID
-}
-
-// movesOfKey counts how often the process that made a send gave that send's key another partition than it had the time before.
-func (j *Judge) movesOfKey(of *model.Send) int {
-	if j.keyMoves == nil {
-		j.keyMoves = map[keyed]int{}
-		last := map[keyed]model.PartitionID{}
-		for _, s := range j.run.History.Sends {
-			if s.Key == model.NoKey || s.Partition == model.NoPartition {
-				continue
-			}
-			k := keyed{s.Producer, s.Incarnation, s.Key}
-			if p, sent := last[k]; sent && p != s.Partition {
-				j.keyMoves[k]++
-			}
-			last[k] = s.Partition
-		}
-	}
-	return j.keyMoves[keyed{of.Producer, of.Incarnation, of.Key}]
+	return false
 }

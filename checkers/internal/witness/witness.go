@@ -87,7 +87,6 @@ type Judge struct {
 	generations                    map[[2]int32]int                 // how often each began, by group and generation
 	eventsByKind                   map[[3]int32][]int               // places in the member events, by group, member and kind
 	firstSends                     map[source]model.RecordID
-	keyMoves                       map[keyed]int
 	lostOffsets                    map[lostOffset]excuse
 	stuckGroups                    map[finding.Key]excuse
 }

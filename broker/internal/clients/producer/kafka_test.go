@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kafkasim/kafkasim/broker/internal/wire/record"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -32,7 +31,7 @@ func TestKeysGoWhereKafkaSendsThem(t *testing.T) {
 		}
 		sum := sha256.New()
 		for key := range keys {
-			fmt.Fprintln(sum, p.route(record.AppendKey(nil, key)).id)
+			fmt.Fprintln(sum, p.route(key.AppendBytes(nil)).id)
 		}
 		assert.Equal(t, want, sum.Sum(nil), "%d partitions", partitions)
 	}

@@ -1,12 +1,8 @@
 package producer
 
 import (
-	"encoding/binary"
-	"hash/crc32"
-	"hash/fnv"
 	"time"
 
-	"github.com/kafkasim/kafkasim/broker/internal/metadata"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -26,25 +22,15 @@ type partitioner struct {
 
 // route chooses a record's partition. A key decides whether or not that partition has a leader.
 func (p *Producer) route(key []byte) *queue {
-	n := uint32(len(p.queues))
 	switch hash := p.settings.KeyHash; {
 	case p.config.Partition >= 0:
 		return p.queues[p.config.Partition]
-	case n == 1:
+	case len(p.queues) == 1:
 		return p.queues[0]
 	case key == nil || hash == model.HashNone:
 		return p.routeKeyless()
-	case hash == model.HashCRC32:
-		return p.queues[crc32.ChecksumIEEE(key)%n]
-	case hash == model.HashFNV1a:
-		h := fnv.New32a()
-		_, _ = h.Write(key) // a hash takes any bytes
-		rest := int32(h.Sum32()) % int32(n)
-		return p.queues[max(rest, -rest)]
-	case hash == model.HashJava:
-		return p.queues[metadata.HashToPartition(string(key), len(p.queues))]
 	default:
-		return p.queues[murmur2(key)&0x7fffffff%n]
+		return p.queues[hash.Partition(key, len(p.queues))]
 	}
 }
 
@@ -111,21 +97,4 @@ func (p *Producer) drawAvailable() int {
 		}
 	}
 	return p.availableFrom(p.process.Rand().IntN(len(p.queues)))
-}
-
-// murmur2 is the 32-bit MurmurHash2 with Kafka's seed.
-func murmur2(data []byte) uint32 {
-	const seed, m = 0x9747b28c, 0x5bd1e995
-	h := seed ^ uint32(len(data))
-	for ; len(data) >= 4; data = data[4:] {
-		k := binary.LittleEndian.Uint32(data) * m
-		h = h*m ^ (k^k>>24)*m
-	}
-	if len(data) > 0 {
-		var rest [4]byte
-		copy(rest[:], data)
-		h = (h ^ binary.LittleEndian.Uint32(rest[:])) * m
-	}
-	h = (h ^ h>>13) * m
-	return h ^ h>>15
 }

@@ -1,6 +1,7 @@
 package producer
 
 import (
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -30,7 +31,7 @@ func TestMurmur2(t *testing.T) {
 		"lkjh234lh9fiuh90y23oiuhsafujhadof229phr9h19h89h8": {-58897971, 2, 7},
 		"abc": {479470107, 0, 7},
 	} {
-		require.Equal(t, want.hash, int32(murmur2([]byte(key))), key)
+		require.Equal(t, int(want.hash&math.MaxInt32), model.HashMurmur2.Partition([]byte(key), math.MaxInt32), key)
 		require.Equal(t, want.of3, routed(key, 3, -1, model.HashMurmur2), key)
 		require.Equal(t, want.of10, routed(key, 10, -1, model.HashMurmur2), key)
 	}

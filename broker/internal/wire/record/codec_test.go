@@ -13,7 +13,7 @@ import (
 func workloadBatch(codec model.Codec, records int) Batch {
 	var b Builder
 	for i := range records {
-		b.Append(Timestamp(i), AppendKey(nil, model.KeyID(i%7)), AppendValue(nil, model.RecordID(i), 200))
+		b.Append(Timestamp(i), model.KeyID(i%7).AppendBytes(nil), AppendValue(nil, model.RecordID(i), 200))
 	}
 	return b.Finish(Header{Codec: codec})
 }

@@ -21,7 +21,7 @@ func twinsFrom(t *testing.T, first int, codec model.Codec, records int, size mod
 	var all, some Builder
 	some.Omit(Omissible(size))
 	for i := range records {
-		at, key, id := Timestamp(i/10), AppendKey(nil, model.KeyID(i%7)), model.RecordID(first+i)
+		at, key, id := Timestamp(i/10), model.KeyID(i%7).AppendBytes(nil), model.RecordID(first+i)
 		value := AppendValue(nil, id, size)
 		kept := value[:len(value)-Omissible(size)]
 		require.Equal(t, all.SizeWith(at, key, value), some.SizeWith(at, key, kept))

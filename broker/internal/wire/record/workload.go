@@ -2,7 +2,6 @@ package record
 
 import (
 	"fmt"
-	"strconv"
 	"sync"
 	"time"
 
@@ -17,11 +16,6 @@ const (
 
 // TimestampOf converts a reading of a wall clock.
 func TimestampOf(wallClock time.Duration) Timestamp { return Timestamp(wallClock / time.Millisecond) }
-
-// AppendKey appends the bytes of one of a workload's keys.
-func AppendKey(into []byte, key model.KeyID) []byte {
-	return strconv.AppendInt(append(into, keyPrefix...), int64(key), 10)
-}
 
 // AppendValue appends a workload's value: the record's id, and filler up to size.
 func AppendValue(into []byte, id model.RecordID, size model.Bytes) []byte {
@@ -46,7 +40,7 @@ func Omissible(size model.Bytes) int {
 // ID is the id in a value that [AppendValue] made.
 func (r *Record) ID() model.RecordID { return model.RecordID(be.Uint64(r.Value)) }
 
-// KeyID is the id in a key that [AppendKey] made, or model.NoKey for a record without a key.
+// KeyID is the id in a key that [model.KeyID.AppendBytes] made, or model.NoKey for a record without a key.
 func (r *Record) KeyID() model.KeyID {
 	if len(r.Key) <= len(keyPrefix) {
 		return model.NoKey

@@ -2,6 +2,7 @@ package forgery
 
 import (
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/kafkasim/kafkasim/model"
@@ -150,11 +151,22 @@ func (f *forger) moveKey() bool {
 	}
 	i, found := choose(f, places, func(i int) bool {
 		later, earlier := &h.Sends[h.Processings[i-1].Record], &h.Sends[h.Processings[i].Record]
-		// If the key really was in that partition before the topic grew, one more record there is no bug's work.
-		return !slices.ContainsFunc(h.Sends, func(s model.Send) bool { return s.Key == later.Key && s.Partition == earlier.Partition })
+		return !f.hadKey(earlier.Partition, later)
 	})
 	if found {
 		h.Sends[h.Processings[i].Record].Key = h.Sends[h.Processings[i-1].Record].Key
 	}
 	return found
+}
+
+// hadKey reports whether a send's key belonged in a partition at some size of their topic. One more record there is no bug's work.
+func (f *forger) hadKey(p model.PartitionID, send *model.Send) bool {
+	partitions, hash := f.history.Partitions, f.Setup.Producers[send.Producer].Config.KeyHash
+	for i, last := range partitions {
+		sameSize := i+1 < len(partitions) && partitions[i+1].Topic == last.Topic && reflect.DeepEqual(partitions[i+1].Created, last.Created)
+		if last.Topic == partitions[p].Topic && !sameSize && hash.Partition(send.Key.AppendBytes(nil), int(last.Partition)+1) == int(partitions[p].Partition) {
+			return true
+		}
+	}
+	return false
 }
