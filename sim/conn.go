@@ -68,6 +68,13 @@ func (p *Process) DialPort(to *Machine, port Port, h Handler) *Conn {
 	return near
 }
 
+// WouldBeRefused reports whether a dial to port 0 would now be refused: the machine has power and can be
+// reached both ways, and no process listens there. A dial that is not refused may still get no answer.
+func (p *Process) WouldBeRefused(to *Machine) bool {
+	listening := to.process != nil && to.process.accept[0] != nil
+	return !listening && to.outages == 0 && !p.world.isCut(p.machine, to) && !p.world.isCut(to, p.machine)
+}
+
 // Send queues a message. On a closed connection it does nothing.
 func (c *Conn) Send(m Message) {
 	if !c.closed && !c.broken {

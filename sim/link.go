@@ -68,6 +68,11 @@ func (w *World) Traffic(visit func(from, to *Machine, bytes int64)) {
 // stops reports whether a segment that was to arrive at an instant has not.
 func (l *link) stops(arrives time.Duration) bool { return l.cuts > 0 && arrives >= l.cutSince }
 
+func (w *World) isCut(from, to *Machine) bool {
+	l := w.links[[2]int{from.index, to.index}]
+	return l != nil && l.cuts > 0
+}
+
 // Cut silences what the machine sends to another. The other direction stays open.
 func (m *Machine) Cut(to *Machine) (undo func()) {
 	l := m.world.link(m, to)

@@ -88,6 +88,11 @@ func (c *Client) Dial(to model.BrokerID, addresses []netip.AddrPort, socket Sock
 	return c.DialListener(to, listener, socket)
 }
 
+// WouldBeRefused reports whether a broker's machine would now refuse a connection of this client.
+func (c *Client) WouldBeRefused(by model.BrokerID) bool {
+	return c.process.WouldBeRefused(c.gateway.opts.Addresses.Broker(by))
+}
+
 // Listener is how a connection reaches the brokers.
 type Listener struct {
 	// Hosts and Ports are the brokers' advertised addresses, from broker 1.

@@ -69,6 +69,7 @@ func Run(scenario *model.Scenario, seed model.Seed, app App) (outcome *Outcome, 
 		return nil, err
 	}
 	defer r.releaseWorld()
+	r.loop.beforeSleep = r.updatePorts
 	behind := r.workAndCatchUp()
 	for _, p := range r.processes {
 		p.kill()
@@ -205,13 +206,23 @@ func (r *appRun) giveAddresses(p *Process) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	p.addresses = ports.addresses
+	p.addresses, p.listeners = ports.addresses, ports
 	ports.accept(func(conn net.Conn, to model.BrokerID) {
 		if !p.whileAlive(0, func() { p.connect(conn, to, nil) }) {
 			_ = conn.Close()
 		}
 	})
+	p.updatePorts()
 	return ports.close, nil
+}
+
+func (r *appRun) updatePorts() {
+	for _, p := range r.processes {
+		if p.listeners != nil && !p.gone {
+			p.updatePorts()
+			r.fail(p.listeners.failure())
+		}
+	}
 }
 
 // workAndCatchUp runs the phases that the processes take part in. It returns the groups that did not catch up.

@@ -32,6 +32,7 @@ type host struct {
 	process   *sim.Process
 	client    *broker.RealClient
 	addresses []netip.AddrPort // from broker 1
+	listeners *listeners       // at those addresses; nil in virtual time
 	entrance
 	notice func(string)
 
@@ -56,6 +57,13 @@ type entrance struct {
 
 // post may be called from any goroutine.
 func (h *host) post(socket int, do func()) { h.loop.tasks.put(task{h.index, socket, do}) }
+
+// updatePorts makes the real ports refuse connections where the brokers' machines would.
+func (h *host) updatePorts() {
+	if h.listeners != nil {
+		h.listeners.update(h.client.WouldBeRefused)
+	}
+}
 
 // connect carries a real connection on to a broker. It tells established, which may be nil, whether the broker took it.
 func (h *host) connect(conn net.Conn, to model.BrokerID, established chan<- bool) {

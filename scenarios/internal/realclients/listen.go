@@ -2,18 +2,13 @@ package realclients
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"net"
 	"net/netip"
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
-	"time"
 
-	"github.com/kafkasim/kafkasim/model"
 	"github.com/kafkasim/kafkasim/scenarios/internal/input"
 )
 
@@ -66,54 +61,4 @@ func parseAdvertise(text string, listening []netip.AddrPort) (hosts []string, po
 		hosts, ports = append(hosts, host), append(ports, uint16(port))
 	}
 	return hosts, ports, nil
-}
-
-// listeners is a port for each broker.
-type listeners struct {
-	all       []*net.TCPListener
-	addresses []netip.AddrPort
-	closed    atomic.Bool
-	accepting sync.WaitGroup
-}
-
-// listen takes so many ports counting up from an address's, or any free ones if that is 0.
-func listen(first netip.AddrPort, brokers int) (*listeners, error) {
-	ls := &listeners{}
-	for i := range brokers {
-		address := &net.TCPAddr{IP: first.Addr().AsSlice(), Zone: first.Addr().Zone()}
-		if first.Port() != 0 {
-			address.Port = int(first.Port()) + i
-		}
-		l, err := net.ListenTCP("tcp", address)
-		if err != nil {
-			ls.close()
-			return nil, fmt.Errorf("no port for broker %d: %w", i+1, err)
-		}
-		ls.all, ls.addresses = append(ls.all, l), append(ls.addresses, netip.AddrPortFrom(first.Addr(), l.Addr().(*net.TCPAddr).AddrPort().Port()))
-	}
-	return ls, nil
-}
-
-// accept hands each new connection to take, on a goroutine for each broker.
-func (ls *listeners) accept(take func(net.Conn, model.BrokerID)) {
-	for i, l := range ls.all {
-		ls.accepting.Go(func() {
-			for !ls.closed.Load() {
-				if conn, err := l.Accept(); err == nil {
-					take(conn, model.BrokerID(i+1))
-				} else {
-					time.Sleep(10 * time.Millisecond) // it may be out of file descriptors
-				}
-			}
-		})
-	}
-}
-
-// close returns once no more connections will be handed over.
-func (ls *listeners) close() {
-	ls.closed.Store(true)
-	for _, l := range ls.all {
-		_ = l.Close()
-	}
-	ls.accepting.Wait()
 }

@@ -67,6 +67,8 @@ type loop struct {
 	alarm  *time.Timer
 	// quiesce, in virtual time, returns once every other goroutine is blocked.
 	quiesce func()
+	// beforeSleep is called when the world has caught up with the clock.
+	beforeSleep func()
 	// interrupt, if set, makes runUntil return early when it has a value.
 	interrupt <-chan struct{}
 }
@@ -97,6 +99,7 @@ func (l *loop) runUntil(end time.Duration) error {
 				}
 			}
 		}
+		l.beforeSleep()
 		l.alarm.Reset(min(l.world.QuietUntil(), end) - time.Since(l.origin))
 		select {
 		case <-l.alarm.C:

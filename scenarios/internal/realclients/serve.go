@@ -53,7 +53,7 @@ type Server struct {
 
 	ctx    context.Context
 	cancel context.CancelFunc
-	done   chan struct{} // is closed when that goroutine has ended, with err if the simulation broke
+	done   chan struct{} // is closed when that goroutine has ended, with err if the simulation broke or a port was lost
 	err    error
 }
 
@@ -100,6 +100,7 @@ func Start(ctx context.Context, scenario *model.Scenario, seed model.Seed, opts 
 	s.ports.accept(func(conn net.Conn, to model.BrokerID) {
 		s.tasks.put(task{do: func() { s.host.connect(conn, to, nil) }})
 	})
+	s.host.updatePorts() // a fault may have struck at time 0
 	if opts.Ready != nil {
 		opts.Ready(s.Brokers())
 	}
@@ -162,8 +163,8 @@ func (s *Server) launch(c *served) error {
 	start := func(_ model.Target, machine *sim.Process, client *broker.RealClient) {
 		c.hosts++
 		c.host = &host{
-			loop: c.loop, index: c.hosts, process: machine, client: client, addresses: s.ports.addresses, entrance: s.entrance,
-			notice: c.notice, gone: s.ports.closed.Load(),
+			loop: c.loop, index: c.hosts, process: machine, client: client, addresses: s.ports.addresses, listeners: s.ports,
+			entrance: s.entrance, notice: c.notice, gone: s.ports.closed.Load(),
 		}
 		machine.AtDeath(c.host.cutOff)
 	}
@@ -171,6 +172,7 @@ func (s *Server) launch(c *served) error {
 		return err
 	}
 	c.loop.tasks, c.loop.interrupt = s.tasks, s.wake
+	c.loop.beforeSleep = func() { c.host.updatePorts() }
 	if len(c.given.Faults) > 0 || c.given.Profile.Name != model.ProfileNone {
 		c.world.At(c.setup.Duration, func() {
 			c.later = append(c.later, line{c.world.Now(), "the scenario's duration is over, and no more of its faults will come"})
@@ -189,7 +191,7 @@ func (s *Server) Brokers() []string {
 	return names
 }
 
-// Stop ends the server without a report. It returns an error if the simulation broke.
+// Stop ends the server without a report. It returns an error if the simulation broke, or if a port could not be opened again.
 func (s *Server) Stop() error {
 	s.cancel()
 	<-s.done
@@ -212,6 +214,7 @@ func (s *Server) serve() {
 			}
 		}
 		s.tell()
+		s.err = cmp.Or(s.err, s.ports.failure())
 	}
 }
 
@@ -258,6 +261,7 @@ func ask[R any](ctx context.Context, s *Server, do func() (R, error)) (none R, _
 		err := ctx.Err()
 		if err == nil {
 			result, err = do()
+			s.host.updatePorts() // before the caller hears, since it may connect at once
 		}
 		finished <- err
 	}

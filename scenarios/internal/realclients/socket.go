@@ -78,6 +78,7 @@ func without(sockets []*socket, s *socket) []*socket {
 func (s *socket) Closed() {
 	if !s.closed {
 		s.closed = true
+		s.host.updatePorts() // before the client hears, since it may connect again at once
 		s.report(false)
 		if s.unwritten.Load() > 0 {
 			_ = s.raw.SetWriteDeadline(time.Now().Add(linger)) // it fails only on a closed connection
