@@ -73,9 +73,6 @@ func TestPrograms(t *testing.T) {
 	}
 	inEach(t, all, func(t *testing.T, p pair) {
 		got, version := b.run(t, p, 1)
-		if p.client == "kafkajs" {
-			got.Reordered = 0 // it swaps sends that begin in one turn of the event loop
-		}
 		assert.Equal(t, model.Counts{Offered: 100, Acked: 100}, got)
 		assert.Regexp(t, `^\d+\.\d+\.\d+$`, version)
 	})

@@ -1,5 +1,6 @@
 // A producer or a consumer on the defaults of kafkajs. The Go package's comment describes its input and output.
 import { createInterface } from "node:readline";
+import { setImmediate } from "node:timers/promises";
 import { Kafka } from "kafkajs";
 import manifest from "kafkajs/package.json" with { type: "json" };
 
@@ -12,8 +13,8 @@ function say(line) {
 }
 
 /**
- * Sends each record as it comes, without waiting for the one before. Lines that arrive together are sent
- * from one callback, and kafkajs swaps the last two such sends. A server's requests each have their own callback.
+ * Sends each record as it comes, without waiting for the one before. Each send has a callback of its own, as each
+ * request to a server has. Lines that arrive together would share one, and kafkajs swaps the last two sends of a callback.
  * @param {Kafka} kafka
  * @returns {Promise<void>}
  */
@@ -24,6 +25,7 @@ async function produce(kafka) {
   /** @type {Promise<void>[]} */
   const sends = [];
   for await (const line of input) {
+    await setImmediate();
     const [key, value] = line.split(" ");
     sends.push(
       producer.send({ topic, messages: [{ key, value }] }).then(
