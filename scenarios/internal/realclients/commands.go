@@ -73,6 +73,7 @@ func (s *Server) Strike(ctx context.Context, fault []byte) (Strike, error) {
 			return Strike{}, err
 		}
 		look = s.injector.Strike(f)
+		s.strikes++
 		return status()
 	})
 	for deadline := time.Now().Add(answerWait); err == nil && strike.Pending && started && time.Now().Before(deadline); {

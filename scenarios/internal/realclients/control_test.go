@@ -127,6 +127,7 @@ func TestALeaderIsKilledThroughTheControlPort(t *testing.T) {
 	report := get[model.RunReport](r, "POST /report", "")
 	assert.Equal(t, model.Held, report.Verdict, report.Reason)
 	assert.Equal(t, model.Counts{Offered: 2, Acked: 2}, report.Counts)
+	assert.Equal(t, 1, report.Conditions.ScriptedFaults)
 	assert.Empty(t, r.cluster().Faults)
 	assert.Len(t, r.cluster().Partitions[0].ISR, 3)
 	r.write(client, "still served")
@@ -146,6 +147,17 @@ func TestTheNarrationOutlivesADeletedTopic(t *testing.T) {
 	get[model.RunReport](r, "POST /report", "")
 	get[model.AppliedFault](r, "POST /faults", `{"kill": "leader(single/0)"}`)
 	r.until("it tells of the election", func() bool { return strings.Contains(r.story(), "single/0: no leader") })
+}
+
+func TestTheNarrationCountsThePartitionsOfKafkasOwnTopics(t *testing.T) {
+	t.Parallel()
+	r := newServerRig(t, UserOptions{})
+	get[model.AppliedFault](r, "POST /faults", `{"power-loss": "brokers"}`)
+	r.until("no broker leads", func() bool { return strings.Contains(r.story(), "orders/0: no leader") })
+	get[model.RunReport](r, "POST /report", "")
+	r.cluster() // the server tells of one command before it takes the next
+	assert.Regexp(t, `\d+ partitions of __consumer_offsets: broker \d leads`, r.story())
+	assert.Less(t, strings.Count(r.story(), "__"), 40, r.story())
 }
 
 func TestAReportLeavesATransactionOpen(t *testing.T) {

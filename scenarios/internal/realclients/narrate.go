@@ -47,18 +47,41 @@ func (n *narrator) narrate(now time.Duration, faults []model.AppliedFault, event
 	from := func(at time.Duration) int {
 		return sort.Search(len(events), func(i int) bool { return events[i].At >= at })
 	}
-	for _, e := range events[from(n.seenBefore):from(now)] {
-		name := partitions[e.Partition].TopicPartition
-		// Of Kafka's own topics, a client notices only who leads them.
-		if text := describe(&e); text != "" && (e.Kind == model.EventElected || !strings.HasPrefix(name.Topic, "__")) {
-			n.later = append(n.later, line{e.At, fmt.Sprintf("%v: %s", name, text)})
-		}
-	}
+	n.later = append(n.later, describeEvents(events[from(n.seenBefore):from(now)], partitions)...)
 	n.faults, n.seenBefore = len(faults), now
 	slices.SortStableFunc(n.later, func(a, b line) int { return cmp.Compare(a.at, b.at) })
 	for ; len(n.later) > 0 && n.later[0].at <= now; n.later = n.later[1:] {
 		n.say(n.later[0].at, n.later[0].text)
 	}
+}
+
+// describeEvents has a line for each event that is worth telling. Of Kafka's own topics, a client notices
+// only who leads them, and their many partitions share a line where the same thing happens to them at once.
+func describeEvents(events []model.ClusterEvent, partitions []model.Partition) (lines []line) {
+	type election struct {
+		topic string
+		line
+	}
+	type shared struct{ line, partitions int }
+	elections := map[election]shared{}
+	for _, e := range events {
+		name, text := partitions[e.Partition].TopicPartition, describe(&e)
+		internal := strings.HasPrefix(name.Topic, "__")
+		if text == "" || internal && e.Kind != model.EventElected {
+			continue
+		}
+		key := election{name.Topic, line{e.At, text}}
+		if same, told := elections[key]; told {
+			elections[key] = shared{same.line, same.partitions + 1}
+			lines[same.line].text = fmt.Sprintf("%d partitions of %s: %s", same.partitions+1, name.Topic, text)
+			continue
+		}
+		if internal {
+			elections[key] = shared{len(lines), 1}
+		}
+		lines = append(lines, line{e.At, fmt.Sprintf("%v: %s", name, text)})
+	}
+	return lines
 }
 
 func describeFault(f *model.AppliedFault) string {

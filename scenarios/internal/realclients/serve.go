@@ -63,6 +63,8 @@ type served struct {
 	narrator
 	host  *host // the latest start of the clients' machine
 	hosts int
+	// strikes counts the faults that were given while it ran.
+	strikes int
 	// skipped is how far reports have skipped ahead, up to skippedAt, since the clients last had their turn.
 	skipped   time.Duration
 	skippedAt time.Time
@@ -245,6 +247,7 @@ func (s *Server) healForReport() {
 
 func (s *Server) named(outcome *Outcome) *Outcome {
 	outcome.Report.Scenario, outcome.Report.Reproduce = s.opts.Scenario, s.opts.Reproduce
+	outcome.Report.Conditions.ScriptedFaults += s.strikes
 	return outcome
 }
 
