@@ -345,3 +345,25 @@ func TestAMutedEndBuildsABacklogAndWakesItsSender(t *testing.T) {
 	require.Equal(t, 1, wakes)
 	require.Zero(t, near.Backlog())
 }
+
+func TestWouldBeRefusedForetellsADial(t *testing.T) {
+	for name, c := range map[string]struct {
+		fault func(n *pair)
+		want  bool
+	}{
+		"none":          {func(*pair) {}, false},
+		"killed":        {func(n *pair) { n.server.Kill() }, true},
+		"not listening": {func(n *pair) { n.server.process.Listen(nil) }, true},
+		"paused":        {func(n *pair) { n.server.Pause() }, false},
+		"without power": {func(n *pair) { n.server.PowerOff(sim.KeepNoPages) }, false},
+		"unreachable":   {func(n *pair) { n.server.Kill(); n.client.Cut(n.server.Machine) }, false},
+		"unheard":       {func(n *pair) { n.server.Kill(); n.server.Cut(n.client.Machine) }, false},
+	} {
+		n := newPair(t, 0)
+		c.fault(n)
+		require.Equal(t, c.want, n.client.process.WouldBeRefused(n.server.Machine), name)
+		e := n.dial()
+		n.pass(time.Second)
+		require.Equal(t, c.want, e.closed, name)
+	}
+}
