@@ -246,9 +246,10 @@ func TestBriefTestsFitAndHideNoFailure(t *testing.T) {
 	atEverySize(t, func(t *testing.T, m maker) {
 		tests := several(3*m.n, func(i int) model.TestReport {
 			test := model.TestReport{Scenario: m.name(i), Row: model.Row{Runs: 2, RunsWithLoss: 1, Writes: model.ServiceStops}}
-			if i%3 == 1 {
+			switch i % 3 {
+			case 1:
 				test.Unjudged = []string{"lost"}
-			} else if i%3 == 2 {
+			case 2:
 				test.FailedRuns, test.Failures = 1, several(m.n, func(int) model.TestFailure { return model.TestFailure{Problems: m.names(), Reproduce: m.command()} })
 			}
 			return test

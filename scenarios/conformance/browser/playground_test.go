@@ -48,7 +48,8 @@ func pickAndEdit(t *testing.T, p *playground) {
 
 	v.click("#edit")
 	text := v.value("#text")
-	line := 1 + strings.Count(text[:strings.Index(text, "power-loss:")], "\n")
+	before, _, _ := strings.Cut(text, "power-loss:")
+	line := 1 + strings.Count(before, "\n")
 	v.enter("#text", strings.Replace(text, "power-loss:", "power-los:", 1))
 	v.await(`document.querySelector("#lines .wrong")`)
 	assert.Equal(t, fmt.Sprint(line), v.text("#lines .wrong"))
