@@ -63,6 +63,9 @@ type ClientSwitches struct {
 	// RestartAfterRetries keeps a coordinator that cannot be reached, and reads on after each backoff. When its
 	// retries are used up, the consumer starts again as a new member. A failed heartbeat breaks a batch off.
 	RestartAfterRetries bool
+	// OneBatchAtATime hands over the records of one partition at a time, so a commit follows each partition's batch.
+	// The consumer fetches from a broker again only when the application has finished all of that broker's last response.
+	OneBatchAtATime bool
 	// PollRaisesConnectionError ends the process if a poll can reach no broker to ask for the coordinator, and its next
 	// request for metadata fails too. Such a consumer would rather dial a broker than ask one that holds a fetch.
 	PollRaisesConnectionError bool
@@ -116,7 +119,7 @@ func clientSwitchesOf(client Client, version settings.Release) ClientSwitches {
 		s.CommitWaitsForGeneration = true
 	case ClientKafkaJS:
 		s.withoutLeaderEpochs()
-		s.IndependentRetries, s.RestartAfterRetries = true, true
+		s.IndependentRetries, s.RestartAfterRetries, s.OneBatchAtATime = true, true, true
 		s.NoPollDeadline, s.HeartbeatBetweenRecords, s.commit = true, true, CommitAfter
 	case ClientFranzGo:
 		s.NoBatchSplit, s.NoGaps, s.closeDrops = true, true, true

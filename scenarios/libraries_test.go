@@ -150,3 +150,32 @@ faults: [{at: 5s, kill: consumer/billing/2, for: 100s}]
 	run.History.ConsumerOps[seek].Offset++
 	anomaliesOf(t, checkers.Check(run, checkers.Options{}).Anomalies, model.AnomalyCommitAhead)
 }
+
+// One broker leads all three partitions, so each of its responses has several batches.
+func TestKafkaJSCommitsEachBatchAndFetchesAfterTheLast(t *testing.T) {
+	report, run := graded(t, `duration: 10s
+producers: {checkout: {rate: 100, keys: 100}}
+groups: {billing: {client: kafkajs, processing: 15ms}}
+topics: {orders: {assignment: [[1, 2, 3], [1, 2, 3], [1, 2, 3]]}}
+`)
+	require.Equal(t, model.Held, report.Verdict, report.Anomalies)
+	var polls []model.ConsumerOp
+	committed := map[model.PartitionID]model.Offset{}
+	for _, op := range run.History.ConsumerOps {
+		switch op.Kind {
+		case model.OpCommit:
+			committed[op.Partition] = op.Offset
+		case model.OpPoll:
+			if len(polls) > 0 {
+				last := polls[len(polls)-1]
+				require.Equal(t, last.Offset+model.Offset(len(last.Entries)), committed[last.Partition], "the batch before the poll at %v", op.Returned)
+			}
+			polls = append(polls, op)
+		default:
+		}
+	}
+	// Late in the run each response has every partition. A fetch that was sent early would hold no record from after its partition's last poll.
+	late, before := polls[len(polls)/2+3], polls[len(polls)/2]
+	require.Equal(t, before.Partition, late.Partition)
+	assert.Greater(t, run.History.Sends[late.Entries[len(late.Entries)-1].Record].Invoked, before.Returned+time.Duration(len(before.Entries))*15*time.Millisecond/2)
+}

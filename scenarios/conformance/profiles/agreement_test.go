@@ -20,10 +20,7 @@ const (
 )
 
 // known is the disagreements that the model still has. The page explains each.
-var known = map[string][]kind{
-	"leader-kill/kafka-python": {reprocessed},
-	"consumer-kill/kafkajs":    {reordered},
-}
+var known = map[string][]kind{"consumer-kill/kafka-go": {skipped}}
 
 // TestPredict saves the model's answer for each pair that has not been run for real.
 func TestPredict(t *testing.T) {

@@ -241,7 +241,7 @@ func (c *Consumer) poll() {
 	c.fetchCommitted()
 	c.updatePositions()
 	deliveries := c.collect()
-	c.sendFetches()
+	c.sendFetches(deliveries)
 	if len(deliveries) == 0 || !c.process.Alive() {
 		return
 	}
@@ -271,6 +271,9 @@ func (c *Consumer) collect() []Delivery {
 		p.delivered = true
 		p.unfinished += len(records)
 		c.recordPoll(p, from, records)
+		if c.config.Switches.OneBatchAtATime {
+			break
+		}
 	}
 	return c.deliveries
 }

@@ -152,14 +152,23 @@ func (f *fetcher) backOff(p *partition) {
 	p.markPending()
 }
 
-// sendFetches asks each idle broker for its partitions that have nothing buffered.
-func (f *fetcher) sendFetches() {
+// sendFetches asks each idle broker for its partitions that have nothing buffered. The application is about to get inHand.
+func (f *fetcher) sendFetches(inHand []Delivery) {
 	f.review()
 	for _, s := range f.sessions {
-		if !s.busy && len(s.changed)+len(s.members) > 0 {
+		if !s.busy && len(s.changed)+len(s.members) > 0 && !f.worksOff(s.broker, inHand) {
 			s.send()
 		}
 	}
+}
+
+// worksOff reports whether the next fetch from a broker waits for the application ([model.ClientSwitches.OneBatchAtATime]).
+func (f *fetcher) worksOff(broker model.BrokerID, inHand []Delivery) bool {
+	if !f.config.Switches.OneBatchAtATime {
+		return false
+	}
+	return len(inHand) > 0 && inHand[0].from.fetchedFrom == broker ||
+		slices.ContainsFunc(f.ready, func(p *partition) bool { return p.buffered && p.fetchedFrom == broker })
 }
 
 func (f *fetcher) onFetched(p *partition, from model.BrokerID, r *wire.FetchResult) {
@@ -179,7 +188,7 @@ func (f *fetcher) onFetched(p *partition, from model.BrokerID, r *wire.FetchResu
 	case len(r.Records) == 0:
 		p.failures = 0
 	case p.decode(r.Records, r.Aborted, &f.scratch):
-		p.failures, p.pastEnd = 0, false
+		p.failures, p.pastEnd, p.fetchedFrom = 0, false, from
 		p.version++ // a fetch from an earlier leader may still be out
 		f.ready = append(f.ready, p)
 		p.markPending()

@@ -61,6 +61,8 @@ type partition struct {
 	buffered  bool
 	hidden    *hidden       // nil except in ReadAll
 	fetchedAt time.Duration // when the fetch that filled the buffer was sent
+	// fetchedFrom is the broker that answered that fetch.
+	fetchedFrom model.BrokerID
 
 	assignments int          // counts the times that it was assigned
 	delivered   bool         // the application has been given a record since the partition was assigned

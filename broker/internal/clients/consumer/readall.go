@@ -85,7 +85,7 @@ func (r *reader) poll() {
 		}
 		r.finishIfAtEnd(p)
 	}
-	r.sendFetches()
+	r.sendFetches(nil)
 }
 
 // crossLastGap ends the read of a log whose last offsets hold nothing, as when a power loss
