@@ -158,6 +158,14 @@ func TestRemovedIsNotLost(t *testing.T) {
 			}
 			s.final(either[model.Offset](bad, 1, 2), 2)
 		}},
+		{"acks=0 needs an offset at which a leader wrote it", lost, model.Counts{Lost: 1}, func(s *story, bad bool) {
+			fixture.Acks(model.AcksNone)(s.Setup)
+			s.topic().RetentionBytes = 1
+			s.send(timedOut())
+			s.send(timedOut())
+			s.Facts = &model.Facts{Appends: []model.LeaderAppend{{Attempt: 0, First: 0}, {Attempt: 1, First: 1}}[either(bad, 1, 0):]}
+			s.final(1, 1)
+		}},
 		{"acks=0 needs a gap before its key's last record", lost, model.Counts{Lost: 1}, func(s *story, bad bool) {
 			fixture.Acks(model.AcksNone)(s.Setup)
 			s.topic().Compact = true

@@ -87,7 +87,7 @@ func Check(run Run, opts Options) Report {
 	}
 
 	var report Report
-	audit := records.Check(indexed, &c.found, &report.Counts, c.checkLinearizable)
+	audit := records.Check(indexed, run.Facts, &c.found, &report.Counts, c.checkLinearizable)
 	groups.CheckSteps(indexed, audit, &c.found)
 	work := groups.CheckDelivery(indexed, audit, &c.found, &report.Counts)
 	c.checkRecovered()

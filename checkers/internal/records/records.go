@@ -67,6 +67,8 @@ type Audit struct {
 	finalStarts []int32                  // by partition, how many entries the final reads before it have
 	clockSkew   time.Duration
 	unrecovered map[model.PartitionID]bool // once needed
+	writes      []model.LeaderAppend       // none in a run without facts
+	writesTo    *index.Buckets             // by partition, once needed
 	// readButMissing is the records that a consumer received and that are in no final read.
 	readButMissing []received
 	// Presumed is, by partition, the records taken to be cleaned away, where acks=0 leaves that in doubt.
@@ -78,10 +80,13 @@ type Audit struct {
 }
 
 // Check audits a run, and adds to found and counts. It shows visit each partition's
-// operations, which are valid only during the call.
-func Check(run *index.Run, found *finding.Set, counts *model.Counts, visit func(model.PartitionID, linear.History)) *Audit {
+// operations, which are valid only during the call. facts may be nil.
+func Check(run *index.Run, facts *model.Facts, found *finding.Set, counts *model.Counts, visit func(model.PartitionID, linear.History)) *Audit {
 	a := &Audit{run: run, found: found, counts: counts, finalStarts: []int32{0}, repeats: map[model.RecordID]int32{}}
 	a.fates, a.records = make([]fate, len(run.History.Sends)), make([]record, len(run.History.Sends))
+	if facts != nil {
+		a.writes = facts.Appends
+	}
 	a.clockSkew = index.ClockSkew(run.History.Faults)
 	partitions := model.PartitionID(len(run.TopicOf))
 	for p := range partitions {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kafkasim/kafkasim/checkers/internal/index"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -127,10 +128,19 @@ func (a *Audit) markRemoved(p model.PartitionID) {
 	}
 }
 
-// fillHoles deals with acknowledged records that nobody saw at any offset, as under
-// acks=0. Each that can have a removed offset of its own is taken to have had it, so
-// the rest are certainly lost. Their number is sure; which they are is a best guess.
+// unplaced reports whether a record is missing, and was acknowledged without anybody seeing it at an offset, as under acks=0.
+func (a *Audit) unplaced(id model.RecordID) bool {
+	send := &a.run.History.Sends[id]
+	return a.fates[id] == missing && !a.records[id].is(wasRead) && send.Outcome == model.Acked && send.Offset < 0
+}
+
+// fillHoles takes each unplaced record that can have a removed offset of its own to have had it, so
+// the rest are certainly lost. holes is in order.
 func (a *Audit) fillHoles(p model.PartitionID, c cleaning, holes []model.Offset) {
+	if len(a.writes) > 0 {
+		a.fillHolesAsWritten(p, c, holes)
+		return
+	}
 	type candidate struct {
 		id    int32
 		limit model.Offset
@@ -138,9 +148,9 @@ func (a *Audit) fillHoles(p model.PartitionID, c cleaning, holes []model.Offset)
 	var candidates []candidate
 	sends := a.run.History.Sends
 	for _, id := range a.run.Sends.Of(int(p)) {
-		if r, send := &a.records[id], &sends[id]; a.fates[id] == missing && !r.is(wasRead) && send.Outcome == model.Acked && send.Offset < 0 {
-			retention, compaction := c.limits(send)
-			candidates = append(candidates, candidate{id, max(retention, compaction, c.deletedBelow(send))})
+		if a.unplaced(model.RecordID(id)) {
+			retention, compaction := c.limits(&sends[id])
+			candidates = append(candidates, candidate{id, max(retention, compaction, c.deletedBelow(&sends[id]))})
 		}
 	}
 	// Serving the tightest limit first places as many as can be placed.
@@ -152,6 +162,36 @@ func (a *Audit) fillHoles(p model.PartitionID, c cleaning, holes []model.Offset)
 			a.fates[candidate.id] = c.fateAt(holes[0], &sends[candidate.id])
 			holes = holes[1:]
 			a.presume(p, model.RecordID(candidate.id))
+		}
+	}
+}
+
+// fillHolesAsWritten gives a record only an offset at which a leader wrote it. Otherwise the removed offset of a
+// marker, or of a record that timed out, would hide the loss of a record that never reached a broker.
+// Where several records were written at one offset, the last is a best guess.
+func (a *Audit) fillHolesAsWritten(p model.PartitionID, c cleaning, holes []model.Offset) {
+	h := a.run.History
+	if a.writesTo == nil {
+		byPartition := index.NewBuckets(len(h.Partitions), len(a.writes), func(i int) int {
+			if attempt := int(a.writes[i].Attempt); attempt >= 0 && attempt < len(h.Attempts) {
+				return int(h.Attempts[attempt].Partition)
+			}
+			return -1
+		})
+		a.writesTo = &byPartition
+	}
+	taken := make([]bool, len(holes))
+	for _, i := range slices.Backward(a.writesTo.Of(int(p))) {
+		for nth, id := range h.Attempts[a.writes[i].Attempt].Records {
+			if !a.unplaced(id) {
+				continue
+			}
+			offset := a.writes[i].First + model.Offset(nth)
+			hole, found := slices.BinarySearch(holes, offset)
+			if fate := c.fateAt(offset, &h.Sends[id]); found && !taken[hole] && fate != missing {
+				a.fates[id], taken[hole] = fate, true
+				a.presume(p, id)
+			}
 		}
 	}
 }
