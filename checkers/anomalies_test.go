@@ -310,3 +310,20 @@ func TestReplicaInvariants(t *testing.T) {
 		}},
 	})
 }
+
+func TestALastingFaultHoldsBackOnlyWhatWasWrittenAboveTheHighWatermark(t *testing.T) {
+	s := newStory()
+	fixture.Acks(model.AcksNone)(s.Setup)
+	for range 3 {
+		s.send(timedOut())
+	}
+	s.final(0, 0)
+	s.process(0, 0)
+	s.fault(model.Pause, fixture.Broker(2))
+	s.History.Faults[0].Ended = model.Never
+	s.History.Unsettled = []model.Straggler{{Group: -1, Reason: "its high watermark is behind"}}
+	require.Equal(t, model.Counts{Unavailable: 2}, anomalyCounts(checkers.Check(s.Run, checkers.Options{}).Counts), "clients cannot tell")
+
+	s.Facts = &model.Facts{Appends: []model.LeaderAppend{{Attempt: 0, First: 0}, {Attempt: 2, First: 1}}}
+	require.Equal(t, model.Counts{Lost: 1, Unavailable: 1}, anomalyCounts(checkers.Check(s.Run, checkers.Options{}).Counts))
+}

@@ -67,8 +67,7 @@ type Audit struct {
 	finalStarts []int32                  // by partition, how many entries the final reads before it have
 	clockSkew   time.Duration
 	unrecovered map[model.PartitionID]bool // once needed
-	writes      []model.LeaderAppend       // none in a run without facts
-	writesTo    *index.Buckets             // by partition, once needed
+	writes      *writes                    // nil in a run without facts
 	// readButMissing is the records that a consumer received and that are in no final read.
 	readButMissing []received
 	// Presumed is, by partition, the records taken to be cleaned away, where acks=0 leaves that in doubt.
@@ -84,8 +83,8 @@ type Audit struct {
 func Check(run *index.Run, facts *model.Facts, found *finding.Set, counts *model.Counts, visit func(model.PartitionID, linear.History)) *Audit {
 	a := &Audit{run: run, found: found, counts: counts, finalStarts: []int32{0}, repeats: map[model.RecordID]int32{}}
 	a.fates, a.records = make([]fate, len(run.History.Sends)), make([]record, len(run.History.Sends))
-	if facts != nil {
-		a.writes = facts.Appends
+	if facts != nil && len(facts.Appends) > 0 {
+		a.writes = &writes{run: run, appends: facts.Appends}
 	}
 	a.clockSkew = index.ClockSkew(run.History.Faults)
 	partitions := model.PartitionID(len(run.TopicOf))
@@ -182,7 +181,7 @@ func (a *Audit) checkStayed(id model.RecordID, send *model.Send) {
 		detail = "the offsets of acknowledged records had gone to other records before their topic was deleted"
 	} else if send.Partition != model.NoPartition && a.run.Final(send.Partition) == nil {
 		kind, count, detail = model.AnomalyUnavailable, &a.counts.Unavailable, "the partition never served the final read"
-	} else if a.heldBack(send) {
+	} else if a.heldBack(id, send) {
 		kind, count, detail = model.AnomalyUnavailable, &a.counts.Unavailable, "a fault that never ends keeps the high watermark below acknowledged records"
 	}
 	*count++
@@ -191,7 +190,7 @@ func (a *Audit) checkStayed(id model.RecordID, send *model.Send) {
 }
 
 // heldBack reports whether a record may lie above the high watermark of a partition that cannot recover from a lasting fault.
-func (a *Audit) heldBack(send *model.Send) bool {
+func (a *Audit) heldBack(id model.RecordID, send *model.Send) bool {
 	if a.unrecovered == nil {
 		a.unrecovered = map[model.PartitionID]bool{}
 		lasting := slices.ContainsFunc(a.run.History.Faults, func(f model.AppliedFault) bool { return index.Lasting(&f) })
@@ -203,7 +202,13 @@ func (a *Audit) heldBack(send *model.Send) bool {
 			a.unrecovered[s.Partition] = a.unrecovered[s.Partition] || lasting && s.Group == finding.NoClient && s.Partition != model.NoPartition
 		}
 	}
-	return a.unrecovered[send.Partition] && (send.Offset == model.NoOffset || send.Offset >= a.run.Final(send.Partition).LogEnd)
+	switch {
+	case !a.unrecovered[send.Partition]:
+		return false
+	case send.Offset != model.NoOffset:
+		return send.Offset >= a.run.Final(send.Partition).LogEnd
+	}
+	return a.writes == nil || a.writes.aboveFinalRead(send.Partition, id)
 }
 
 // pastFinalRead reports whether a record came too late for the final read to judge. That

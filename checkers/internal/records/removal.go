@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kafkasim/kafkasim/checkers/internal/index"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -137,7 +136,7 @@ func (a *Audit) unplaced(id model.RecordID) bool {
 // fillHoles takes each unplaced record that can have a removed offset of its own to have had it, so
 // the rest are certainly lost. holes is in order.
 func (a *Audit) fillHoles(p model.PartitionID, c cleaning, holes []model.Offset) {
-	if len(a.writes) > 0 {
+	if a.writes != nil {
 		a.fillHolesAsWritten(p, c, holes)
 		return
 	}
@@ -170,28 +169,15 @@ func (a *Audit) fillHoles(p model.PartitionID, c cleaning, holes []model.Offset)
 // marker, or of a record that timed out, would hide the loss of a record that never reached a broker.
 // Where several records were written at one offset, the last is a best guess.
 func (a *Audit) fillHolesAsWritten(p model.PartitionID, c cleaning, holes []model.Offset) {
-	h := a.run.History
-	if a.writesTo == nil {
-		byPartition := index.NewBuckets(len(h.Partitions), len(a.writes), func(i int) int {
-			if attempt := int(a.writes[i].Attempt); attempt >= 0 && attempt < len(h.Attempts) {
-				return int(h.Attempts[attempt].Partition)
-			}
-			return -1
-		})
-		a.writesTo = &byPartition
-	}
 	taken := make([]bool, len(holes))
-	for _, i := range slices.Backward(a.writesTo.Of(int(p))) {
-		for nth, id := range h.Attempts[a.writes[i].Attempt].Records {
-			if !a.unplaced(id) {
-				continue
-			}
-			offset := a.writes[i].First + model.Offset(nth)
-			hole, found := slices.BinarySearch(holes, offset)
-			if fate := c.fateAt(offset, &h.Sends[id]); found && !taken[hole] && fate != missing {
-				a.fates[id], taken[hole] = fate, true
-				a.presume(p, id)
-			}
+	for e := range a.writes.lastFirst(p) {
+		if !a.unplaced(e.Record) {
+			continue
+		}
+		hole, found := slices.BinarySearch(holes, e.Offset)
+		if fate := c.fateAt(e.Offset, &a.run.History.Sends[e.Record]); found && !taken[hole] && fate != missing {
+			a.fates[e.Record], taken[hole] = fate, true
+			a.presume(p, e.Record)
 		}
 	}
 }
