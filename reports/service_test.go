@@ -108,3 +108,12 @@ func TestARemedySaysWhatStopsWithIt(t *testing.T) {
 	run.Writes = model.ServiceStops
 	assert.Contains(t, outcome(0), "It costs nothing of note in this run. With it, writes stop, as they do without it.")
 }
+
+func TestStopsOfDifferentRunsAreNotCountedAsOne(t *testing.T) {
+	c := stopping(func(*model.Result) {})
+	c.Rows[3].Reads, c.Rows[3].RunsReadsStop = model.ServiceStops, c.Rows[2].RunsWritesStop
+	assert.Contains(t, summary(t, c).conclusion(), "Over all rows, writes stop in 10 of 400 runs, reads stop in 10 of 400 runs.")
+
+	always := stopping(func(r *model.Result) { r.Writes, r.Reads = model.ServiceStops, model.ServiceStops })
+	assert.Contains(t, summary(t, always).conclusion(), "Over all rows, writes and reads stop in 400 of 400 runs.")
+}

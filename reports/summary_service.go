@@ -87,7 +87,8 @@ func (s *Summary) namedFaults(faults []string, all string) string {
 
 // service is the conclusion's clause on writes and reads.
 func (s *Summary) service() string {
-	return when(len(s.cells) > 1, "over all rows, ") + describeTraffic(trafficOfCells(s.cells), func(t traffic) string {
+	both := trafficOfCells(s.cells)
+	describe := func(t traffic) string {
 		switch t.service {
 		case model.ServiceStops:
 			return "stop" + t.stopsIn()
@@ -97,7 +98,13 @@ func (s *Summary) service() string {
 			return "continue"
 		}
 		return "were " + notMeasured
-	})
+	}
+	text := describeTraffic(both, describe)
+	if writes := both[0]; writes.stopped > 0 && writes.stopped < writes.runs {
+		// Equal counts need not be of the same runs: under leader-isolation, acks=all stops writes and acks=1 stops reads.
+		text = "writes " + describe(writes) + ", reads " + describe(both[1])
+	}
+	return when(len(s.cells) > 1, "over all rows, ") + text
 }
 
 // runsStopped counts a run twice if both its writes and its reads stop.
