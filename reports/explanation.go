@@ -170,7 +170,9 @@ func priceOf(run *model.RunReport, t model.Trial) string {
 			worse = append(worse, fmt.Sprintf("%s %s (was %s)", name, duration(now), duration(was)))
 		}
 	}
-	slower("ack p50", t.Metrics.AckP50, run.Metrics.AckP50)
+	// If an outage covers most of a run, the median record waited for its end. That must not read as the setting's usual latency.
+	waited := withoutWrites(t.Metrics) > 0 && t.Metrics.AckP50 > 10*run.Metrics.AckP50
+	slower("ack p50"+when(waited, ", outage included,"), t.Metrics.AckP50, run.Metrics.AckP50)
 	slower("worst partition without writes", withoutWrites(t.Metrics), withoutWrites(run.Metrics))
 	slower("worst partition without reads", t.Metrics.WithoutReads, run.Metrics.WithoutReads)
 	if now, was := t.Metrics.Fsyncs, run.Metrics.Fsyncs; now > 2*was {

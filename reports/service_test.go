@@ -117,3 +117,12 @@ func TestStopsOfDifferentRunsAreNotCountedAsOne(t *testing.T) {
 	always := stopping(func(r *model.Result) { r.Writes, r.Reads = model.ServiceStops, model.ServiceStops })
 	assert.Contains(t, summary(t, always).conclusion(), "Over all rows, writes and reads stop in 400 of 400 runs.")
 }
+
+func TestAMedianThatAnOutageRaisedSaysSo(t *testing.T) {
+	run := &model.RunReport{Result: model.Result{Metrics: model.Metrics{AckP50: 6500}}}
+	price := func(p50 model.Micros) string {
+		return priceOf(run, model.Trial{Metrics: model.Metrics{AckP50: p50, WithoutWrites: 21e6}})
+	}
+	assert.Contains(t, price(5.7e6), "ack p50, outage included, 5.7 s (was 6.5 ms)")
+	assert.Contains(t, price(8300), "ack p50 8.3 ms (was 6.5 ms)")
+}
