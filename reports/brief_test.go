@@ -255,7 +255,7 @@ func TestBriefTestsFitAndHideNoFailure(t *testing.T) {
 			return test
 		})
 		out := fitted(t, WriteTestsBrief, tests, fmt.Sprintf("FAILED: %d of %d tests did not pass", m.n, 3*m.n))
-		assertSays(t, out, fmt.Sprintf("%d lost records and %[1]d had writes or reads stop", 2*m.n), "NOT CHECKED: in "+plural(m.n, "test"), "reproduce:")
+		assertSays(t, out, fmt.Sprintf("%d tests lost records and %[1]d tests had writes or reads stop", 2*m.n), "NOT CHECKED: in "+plural(m.n, "test"), "reproduce:")
 	})
 }
 

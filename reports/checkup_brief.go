@@ -95,13 +95,16 @@ func (b *briefCheckup) stopsAfter(fix fixGroup) string {
 		when(keysStillReordered(fix.rows) != "", "keys still lose their order"))
 }
 
-// notablePrice lists what a fix makes worse by more than a tenth. Of the figures of an incident, it gives the greatest.
+// notablePrice lists what a fix makes worse by more than a tenth. Of the figures of an incident, it gives the one that
+// rises most, and names that incident, since the fix may cost nothing in the others.
 func notablePrice(fix fixGroup) string {
 	var prices []string
-	rise := func(phrase string, before, after float64, write func(float64) string) {
-		if after > before*1.1 {
+	rise := func(phrase string, before, after float64, write func(float64) string) bool {
+		rose := after > before*1.1
+		if rose {
 			prices = append(prices, fmt.Sprintf(phrase, write(after))+" (was "+write(before)+")")
 		}
+		return rose
 	}
 	if before, after := fix.rows[0].FaultFree, fix.rows[0].Fix.Same.FaultFree; before != nil && after != nil {
 		rise("p50 ack %s", float64(before.AckP50), float64(after.AckP50), timeTick)
@@ -113,17 +116,20 @@ func notablePrice(fix fixGroup) string {
 			prices = append(prices, times(ratio(after.Fsyncs, before.Fsyncs))+" the fsyncs")
 		}
 	}
+	var named *model.IncidentCheck
 	perRun := func(phrase string, sum func(*model.Tally) int64, write func(float64) string) {
 		mean := func(t *model.Tally) float64 { return ratio(sum(t), t.Runs) }
 		row := slices.MaxFunc(fix.rows, func(a, b *model.IncidentCheck) int {
 			return cmp.Compare(mean(&a.Fix.Same)-1.1*mean(&a.Tally), mean(&b.Fix.Same)-1.1*mean(&b.Tally))
 		})
-		rise(phrase, mean(&row.Tally), mean(&row.Fix.Same), write)
+		if rise(when(row != named, "in "+row.Incident+" a mean of ")+phrase, mean(&row.Tally), mean(&row.Fix.Same), write) {
+			named = row
+		}
 	}
 	perRun("%s without writes", func(t *model.Tally) int64 { return int64(withoutWrites(t.MetricSums)) }, timeTick)
 	perRun("%s without reads", func(t *model.Tally) int64 { return int64(t.MetricSums.WithoutReads) }, timeTick)
-	perRun("%s unacknowledged sends per incident", func(t *model.Tally) int64 { return t.Counts.Failed + t.Counts.Unknown }, amount)
-	perRun("%s reprocessed per incident", func(t *model.Tally) int64 { return t.Counts.Reprocessed }, amount)
+	perRun("%s unacknowledged sends", func(t *model.Tally) int64 { return t.Counts.Failed + t.Counts.Unknown }, amount)
+	perRun("%s records reprocessed", func(t *model.Tally) int64 { return t.Counts.Reprocessed }, amount)
 	return strings.Join(prices, ", ")
 }
 
@@ -241,15 +247,16 @@ func briefCheckupConclusion(c *model.Checkup) []string {
 		in("Committed offsets are lost in %s.", func(r *model.IncidentCheck) bool { return r.ForgottenCommits > 0 }),
 	}
 	if incidentsWhere(c, harmed) == nil {
-		sentences = append(sentences, in("This deployment came through %s without loss, in at least "+plural(c.Seeds, "simulated run")+" of each.",
-			func(r *model.IncidentCheck) bool { return r.Sound() && r.Rehearsed() }))
+		clean := func(r *model.IncidentCheck) bool { return r.Sound() && r.Rehearsed() }
+		runs := plural(c.Seeds, "simulated run") + when(len(incidentsWhere(c, clean)) > 1, " of each")
+		sentences = append(sentences, in("This deployment came through %s without loss, in at least "+runs+".", clean))
 	}
 	for _, stop := range avoidableStops(c) {
 		sentences = append(sentences, in(capitalized(listed(stop.what))+" stop in %s.", stop.holds))
 	}
 	return append(sentences,
 		when(incidentsWhere(c, stops) == nil && incidentsWhere(c, func(r *model.IncidentCheck) bool { return r.Writes != "" }) != nil, "Neither writes nor reads stop."),
-		in("Like any deployment, it stops in %s.", func(r *model.IncidentCheck) bool { return r.Stops() && !avoidableStop(r) }),
+		in("Like any deployment, it "+when(incidentsWhere(c, avoidableStop) != nil, "also ")+"stops in %s.", func(r *model.IncidentCheck) bool { return r.Stops() && !avoidableStop(r) }),
 		in("The controllers lose their quorum in %s.", func(r *model.IncidentCheck) bool { return r.QuorumLost != "" }),
 		in("Keys can lose their order in %s.", func(r *model.IncidentCheck) bool { return r.KeyReordered > 0 }),
 		in("The check could not rehearse %s in full.", notRehearsed),

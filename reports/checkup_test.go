@@ -21,3 +21,17 @@ func TestCheckupCountsTheStopsOfWritesAndReadsApart(t *testing.T) {
 		assert.Equal(t, want, incidentService(&model.IncidentCheck{Tally: model.Tally{Row: row}}))
 	}
 }
+
+func TestAPriceNamesTheIncidentThatHasIt(t *testing.T) {
+	fixed := func(incident string, sums model.Metrics, counts model.Counts) *model.IncidentCheck {
+		row := &model.IncidentCheck{Incident: incident, Fix: &model.Fix{}}
+		row.Runs, row.Fix.Same.Runs, row.Fix.Same.MetricSums, row.Fix.Same.Counts = 2, 2, sums, counts
+		return row
+	}
+	fix := fixGroup{rows: []*model.IncidentCheck{
+		fixed("leader-kill", model.Metrics{}, model.Counts{Reprocessed: 8}),
+		fixed("leader-isolation", model.Metrics{WithoutWrites: 60e6}, model.Counts{Failed: 10}),
+	}}
+	assert.Equal(t, "in leader-isolation a mean of 30 s without writes (was 0), 5 unacknowledged sends (was 0), "+
+		"in leader-kill a mean of 4 records reprocessed (was 0)", notablePrice(fix))
+}

@@ -131,7 +131,7 @@ func WriteExplanationBrief(w io.Writer, run *model.RunReport) error {
 		}
 		if rest := run.Stories[listed:]; len(rest) > 0 {
 			p.line("")
-			p.paragraph("", fmt.Sprintf("%s more: %s.", count(len(rest)), fatesOfStories(rest)))
+			p.paragraph("", "Stories left out: "+fatesOfStories(rest)+".")
 		}
 		p.line("")
 		p.paragraph("Verdict:  ", verdict(run.Result))

@@ -87,7 +87,7 @@ func TestATestSaysWhatStopsAndWhySendsFailed(t *testing.T) {
 	}
 	c := stopping(failing)
 	tests := []model.TestReport{{Scenario: "mine.yaml", Row: c.Rows[2]}}
-	const want = `1 test passed, in 100 runs. A test passes if it meets its "expect". Of those that passed, 1 had writes or reads stop. ` +
+	const want = `1 test passed, in 100 runs. A test passes if it meets its "expect". Of those that passed, 1 test had writes or reads stop. ` +
 		"ok mine.yaml: 100 runs, 0 with loss; 70 failed in total; writes stop in 10 of 100 runs (11 s in the mean run), reads continue " +
 		"sends failed: 50 delivery-timeout, 20 buffer-full"
 	assert.Equal(t, want, oneLine(written(t, func(w io.Writer) error { return WriteTests(w, tests) })))

@@ -57,7 +57,7 @@ func testsConclusion(tests []model.TestReport) []string {
 	}
 	among := func(what string, holds func(model.TestReport) bool) string {
 		n := countOf(passed, holds)
-		return when(n > 0, count(n)+" "+what)
+		return when(n > 0, plural(n, "test")+" "+what)
 	}
 	despite := listed(nonEmpty(
 		among("had a violated or inconclusive run", func(t model.TestReport) bool { return t.Verdicts.Violated+t.Verdicts.Inconclusive > 0 }),
