@@ -80,20 +80,28 @@ func letters(i int) string {
 	return letters(i/len(alphabet)-1) + letters(i%len(alphabet))
 }
 
-// sharedLabels gives the first of some points that lie close together the labels of all, which would otherwise overlap.
+// sharedLabels gives the highest of some points that lie close together the labels of all, which would otherwise overlap.
+// A label stands above its point, so there it covers none of the others.
 func sharedLabels(points []web.Point) []string {
 	const across, up, most = 0.05, 0.07, 4
-	groups := make([][]string, len(points))
+	groups, highest := make([][]string, len(points)), make([]int, len(points))
 	for i, p := range points {
 		first := 0
 		for first < i && (groups[first] == nil || math.Abs(float64(points[first].X-p.X)) > across || math.Abs(float64(points[first].Y-p.Y)) > up) {
 			first++
 		}
+		if first == i || p.Y > points[highest[first]].Y {
+			highest[first] = i
+		}
 		groups[first] = append(groups[first], p.Label)
 	}
-	return mapped(groups, func(labels []string) string {
-		return strings.Join(labels[:min(len(labels), most)], " ") + when(len(labels) > most, " +"+count(len(labels)-most))
-	})
+	shared := make([]string, len(points))
+	for first, labels := range groups {
+		if labels != nil {
+			shared[highest[first]] = strings.Join(labels[:min(len(labels), most)], " ") + when(len(labels) > most, " +"+count(len(labels)-most))
+		}
+	}
+	return shared
 }
 
 // flushPlots has a plot for each fault, with a line for each choice of the settings that leave flushing alone.

@@ -48,6 +48,18 @@ type Point struct {
 	Title string // on hovering
 }
 
+// Side is the CSS class that keeps the label of a point at either edge off the scale's numbers and inside the page.
+func (p Point) Side() string {
+	const edge = 0.1
+	switch {
+	case p.X < edge:
+		return "left"
+	case p.X > 1-edge:
+		return "right"
+	}
+	return "middle"
+}
+
 // Lines returns the ends of each line between two points.
 func (s Series) Lines() (lines [][2]Point) {
 	for i := 1; s.Joined && i < len(s.Points); i++ {

@@ -96,6 +96,13 @@ func TestMatrixPage(t *testing.T) {
 			"the heat map is cut off at %d pixels", width)
 		assert.True(t, width < 1000 || evaluate[bool](page, `(e => e.scrollWidth <= e.clientWidth)(document.querySelector("#trade-offs").parentNode)`),
 			"the trade-offs hide whether anything stops at %d pixels", width)
+		assert.Empty(t, evaluate[[]string](page, `[...document.querySelectorAll(".plot .label")].filter(label => {
+			const a = label.getBoundingClientRect()
+			return [...label.closest(".plot").querySelectorAll("text, .note")].some(other => {
+				const b = other.getBoundingClientRect()
+				return other != label && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom
+			})
+		}).map(label => label.textContent)`), "labels cover other text at %d pixels", width)
 	})
 	assert.Equal(t, []string{"all", "every record"}, texts(page, "#trade-offs tbody tr", ".setting")[0], "the least loss comes first")
 	require.NoError(t, chromedp.Do(page.ctx, chromedp.Click(chromedp.CSS(`#heat td[data-row="40"] a`))))
