@@ -200,6 +200,8 @@ func (v *visit) look(name string) {
 		v.do(chromedp.EmulateViewport(width, 800))
 		v.await(`[...document.querySelectorAll("iframe[src]")].every(f => !f.offsetParent || Math.abs(f.clientHeight - f.contentDocument.documentElement.offsetHeight) < 4)`)
 		assert.LessOrEqual(v.t, evaluate[int64](v.tab, "document.documentElement.scrollWidth"), width, name)
+		assert.True(v.t, evaluate[bool](v.tab, `(e => e.scrollWidth <= e.clientWidth)(document.querySelector("#earlier .scroll"))`),
+			"%s: the table of runs is cut off at %d pixels", name, width)
 		if *screenshots != "" {
 			picture, err := chromedp.Run(v.ctx, chromedp.FullScreenshot(100))
 			require.NoError(v.t, err)
