@@ -67,13 +67,13 @@ func checkDirectory(flag, dir string) error {
 
 // saveFailures takes what [scenarios.Test] returned. It names the files on standard error,
 // since a temporary directory would make the report differ from run to run.
-func saveFailures(cmd *cobra.Command, dir string, tests []model.TestReport, testErr error) {
+func saveFailures(stderr io.Writer, dir string, tests []model.TestReport, testErr error) {
 	save := func(label string, replay *model.Scenario) {
 		if path, err := scenarios.SaveReplay(dir, label, replay); err != nil {
-			fmt.Fprintln(cmd.ErrOrStderr(), "warning: no replay file:", err)
+			fmt.Fprintln(stderr, "warning: no replay file:", err)
 		} else {
 			dir = filepath.Dir(path)
-			fmt.Fprintln(cmd.ErrOrStderr(), "replay file:", path)
+			fmt.Fprintln(stderr, "replay file:", path)
 		}
 	}
 	if broke, ok := brokeOff(testErr); ok {

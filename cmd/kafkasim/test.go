@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -61,7 +63,10 @@ scenario's "expect" or breaks a promise of Kafka's. SCENARIO is a file, or a nam
 		erase := showProgress(sweep)
 		tests, stopped := scenarios.Test(cmd.Context(), loaded, *sweep)
 		erase()
-		saveFailures(cmd, string(replays), tests, stopped)
+		// The files are saved before a closed pipe can end the command, and named once a terminal has shown the conclusion.
+		var saved strings.Builder
+		saveFailures(&saved, string(replays), tests, stopped)
+		defer fmt.Fprint(cmd.ErrOrStderr(), saved.String())
 		if stopped != nil && !errors.Is(stopped, context.Canceled) {
 			return stopped
 		}
