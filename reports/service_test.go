@@ -87,7 +87,7 @@ func TestATestSaysWhatStopsAndWhySendsFailed(t *testing.T) {
 	}
 	c := stopping(failing)
 	tests := []model.TestReport{{Scenario: "mine.yaml", Row: c.Rows[2]}}
-	const want = `1 test passed, in 100 runs. A test passes if it meets its "expect". Of those that passed, 1 had writes or reads stop. ` +
+	const want = `1 test passed, in 100 runs. A test passes if it meets its "expect". Of those that passed, 1 test had writes or reads stop. ` +
 		"ok mine.yaml: 100 runs, 0 with loss; 70 failed in total; writes stop in 10 of 100 runs (11 s in the mean run), reads continue " +
 		"sends failed: 50 delivery-timeout, 20 buffer-full"
 	assert.Equal(t, want, oneLine(written(t, func(w io.Writer) error { return WriteTests(w, tests) })))
@@ -107,4 +107,22 @@ func TestARemedySaysWhatStopsWithIt(t *testing.T) {
 
 	run.Writes = model.ServiceStops
 	assert.Contains(t, outcome(0), "It costs nothing of note in this run. With it, writes stop, as they do without it.")
+}
+
+func TestStopsOfDifferentRunsAreNotCountedAsOne(t *testing.T) {
+	c := stopping(func(*model.Result) {})
+	c.Rows[3].Reads, c.Rows[3].RunsReadsStop = model.ServiceStops, c.Rows[2].RunsWritesStop
+	assert.Contains(t, summary(t, c).conclusion(), "Over all rows, writes stop in 10 of 400 runs, reads stop in 10 of 400 runs.")
+
+	always := stopping(func(r *model.Result) { r.Writes, r.Reads = model.ServiceStops, model.ServiceStops })
+	assert.Contains(t, summary(t, always).conclusion(), "Over all rows, writes and reads stop in 400 of 400 runs.")
+}
+
+func TestAMedianThatAnOutageRaisedSaysSo(t *testing.T) {
+	run := &model.RunReport{Result: model.Result{Metrics: model.Metrics{AckP50: 6500}}}
+	price := func(p50 model.Micros) string {
+		return priceOf(run, model.Trial{Metrics: model.Metrics{AckP50: p50, WithoutWrites: 21e6}})
+	}
+	assert.Contains(t, price(5.7e6), "ack p50, outage included, 5.7 s (was 6.5 ms)")
+	assert.Contains(t, price(8300), "ack p50 8.3 ms (was 6.5 ms)")
 }
