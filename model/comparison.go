@@ -143,7 +143,7 @@ type Row struct {
 	// GroupProtocol is the protocol that the groups ran: classic, consumer, both, or none for simple consumers. It is "" without groups.
 	GroupProtocol string `json:"group_protocol,omitempty"`
 	// FlushInterval is about how long the first producer's records may wait for the disk,
-	// going by the settings, its rate and the kernel's writeback.
+	// going by the settings, the rate of all producers into its partition, and the kernel's writeback.
 	FlushInterval Micros `json:"flush_interval_us,omitempty"`
 	// FaultFree is from one more run of the first seed, without faults, whose latency
 	// would hide that of the settings. It is nil for a lone row, and if that run was not sound.

@@ -54,9 +54,9 @@ func TestCheckFixesAnOperation(t *testing.T) {
 		loses, stops   bool
 		says, fix      string
 	}{
-		{"two replicas", "rolling-upgrade", []string{"replicas=2", "min.insync.replicas=1"}, true, true, "a partition of orders has no replica in sync but on", "replicas=3"},
+		{"two replicas", "rolling-upgrade", []string{"replicas=2", "min.insync.replicas=1"}, true, true, "a partition of orders has its only in-sync replica on", "replicas=3"},
 		{"two replicas of the offsets", "rolling-upgrade", []string{"offsets.topic.replication.factor=2", "min.insync.replicas=1"}, false, true,
-			"a partition of __consumer_offsets has no replica in sync but on", "offsets.topic.replication.factor=3"},
+			"a partition of __consumer_offsets has its only in-sync replica on", "offsets.topic.replication.factor=3"},
 		{"acks=1", "rolling-upgrade", []string{"acks=1"}, true, false, "before its successor had copied it", "acks=all"},
 		{"one replica", "broker-replacement", []string{"replicas=1"}, true, true, "reassign orders/0 to [2] did not finish", "replicas=3"},
 		{"a min ISR of every replica", "broker-replacement", []string{"brokers=4", "min.insync.replicas=3"}, false, true, "writes STOP in 6 of 6 runs", "min.insync.replicas=2"},

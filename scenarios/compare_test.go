@@ -153,3 +153,12 @@ func TestMatrixReplacesWhatFilesSayOfItsAxes(t *testing.T) {
 	}
 	assert.Equal(t, plain.Rows, matrix.Rows)
 }
+
+func TestTheFlushIntervalCountsEveryProducer(t *testing.T) {
+	// Four producers of 50 records a second share two partitions.
+	s, err := scenarios.Load("busy", scenarios.LoadOptions{Set: []string{"flush.messages=100"}})
+	require.NoError(t, err)
+	comparison, err := scenarios.Compare(t.Context(), s, nil, scenarios.SweepOptions{Seeds: 1})
+	require.NoError(t, err)
+	assert.EqualValues(t, 1e6, comparison.Rows[0].FlushInterval)
+}

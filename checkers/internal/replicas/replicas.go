@@ -78,7 +78,7 @@ func (p partition) checkEvents(events []*model.ClusterEvent) {
 			p.checkWatermark(e.Broker, e.HighWatermark, e.LogEnd)
 			if max(e.To, e.LogStart) < e.HighWatermark && !p.compactedAway(e, terms) {
 				p.reportMissing(model.AnomalyCommittedTruncated, e, e.To, e.HighWatermark,
-					fmt.Sprintf("broker %d cut its log to %d at %v, below its high watermark %d", e.Broker, e.To, e.At, e.HighWatermark))
+					fmt.Sprintf("broker %d cut its log to %d at %v, below its high watermark %d", e.Broker, e.To, e.At.Round(time.Microsecond), e.HighWatermark))
 			}
 		case model.EventISRShrank, model.EventISRGrew, model.EventLoaded, model.EventClosed, model.EventDeleted:
 		}
@@ -138,7 +138,7 @@ func (p partition) checkSuccession(terms []*model.ClusterEvent) {
 		if e.Kind == model.EventBecameLeader && e.LogEnd < committed {
 			p.reportMissing(model.AnomalyLeaderBehind, e, e.LogEnd, committed,
 				fmt.Sprintf("broker %d began epoch %d at %v with log end %d, but the high watermark had reached %d",
-					e.Broker, e.Epoch, e.At, e.LogEnd, committed))
+					e.Broker, e.Epoch, e.At.Round(time.Microsecond), e.LogEnd, committed))
 			committed = e.LogEnd // its successors are not to blame
 		}
 		// A broker that hears of an old election late may already have a later leader's records, or its high watermark.

@@ -112,7 +112,7 @@ func (s *Subject) blockedBy(a absence) (all []blockage) {
 		case replicas-lost < needed:
 			why = fmt.Sprintf("%d of %d replicas of %s %s %s, which leaves fewer than its min ISR of %d%s%s", lost, replicas, name, are(lost), a.place, needed, t.strictest, consequence)
 		case a.restarting != 0 && replicas-lost == 1 && !t.config.UncleanLeaderElection:
-			why = fmt.Sprintf("%s has no replica in sync but %s while its other broker restarts%s", name, a.place, consequence)
+			why = fmt.Sprintf("%s has its only in-sync replica %s while its other broker restarts%s", name, a.place, consequence)
 		case quorum != nil && !a.handsOver:
 			why = quorum[0]
 		}

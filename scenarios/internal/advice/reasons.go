@@ -118,7 +118,7 @@ func (s *Subject) lostReplicas(a absence) (reasons []string) {
 				break
 			}
 			if left == 1 && len(replicas) > 1 && survivors[0] == a.restarting && !config.UncleanLeaderElection {
-				reasons = append(reasons, fmt.Sprintf("%s has no replica in sync but %s while its other broker restarts", name, a.place))
+				reasons = append(reasons, fmt.Sprintf("%s has its only in-sync replica %s while its other broker restarts", name, a.place))
 				break
 			}
 		}

@@ -76,10 +76,14 @@ func flushInterval(setup *model.Setup) model.Micros {
 		producer := &setup.Producers[i]
 		topic := &setup.Topics[producer.Topic]
 		interval = min(interval, max(topic.Config.FlushInterval, setup.Broker.FlushSchedulerInterval))
-		between := producer.Interval // two records of one partition
-		if producer.Partition < 0 {
-			between = min(between, interval) * time.Duration(len(topic.Assignment))
-		}
+		// flush.messages counts a partition's records, whichever producer sent them.
+		partition := max(producer.Partition, 0)
+		spread := rateOf(setup, func(p *model.ProducerSetup) bool { return !p.Derived && p.Topic == producer.Topic && p.Partition < 0 })
+		direct := rateOf(setup, func(p *model.ProducerSetup) bool {
+			return !p.Derived && p.Topic == producer.Topic && p.Partition == partition
+		})
+		rate := direct + spread/float64(len(topic.Assignment))
+		between := time.Duration(min(float64(time.Second)/rate, float64(2*interval))) // two records of that partition
 		if records := topic.Config.FlushMessages; between > 0 && records <= int64(interval/between) {
 			interval = time.Duration(records) * between
 		}

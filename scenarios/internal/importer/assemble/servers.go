@@ -94,7 +94,7 @@ func (s *server) name() string {
 	case node != "":
 		return "a broker of " + node
 	case s.node.From.File != "":
-		return "the broker of " + s.node.From.File
+		return "the broker configured in " + s.node.From.File
 	}
 	return "one of the brokers"
 }
