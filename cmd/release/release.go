@@ -97,7 +97,8 @@ func buildBinary(ctx context.Context, run goCommand, platform, dir string) (cave
 	}
 	// The last two keep the builder's own settings from asking more of a user's processor.
 	env := []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + processor, "GOAMD64=v1", "GOARM64=v8.0"}
-	if err := run(ctx, env, "build", "-trimpath", "-ldflags=-s -w", "-o", binary, module+"/cmd/kafkasim"); err != nil {
+	// GOFLAGS can turn off the stamp of the commit, which --version prints.
+	if err := run(ctx, env, "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", binary, module+"/cmd/kafkasim"); err != nil {
 		return "", err
 	}
 	info, err := buildinfo.ReadFile(binary)

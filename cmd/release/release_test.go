@@ -66,7 +66,7 @@ func TestAReleaseHasEveryPartWithItsChecksum(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, want, string(listed))
 	for _, call := range compiler.calls[:6] {
-		assert.Regexp(t, `^CGO_ENABLED=0 GOOS=(\w+) GOARCH=(\w+) .* build -trimpath .*/cmd/kafkasim$`, call)
+		assert.Regexp(t, `^CGO_ENABLED=0 GOOS=(\w+) GOARCH=(\w+) .* build -trimpath -buildvcs=auto .*/cmd/kafkasim$`, call)
 	}
 	assert.Regexp(t, `GOOS=windows GOARCH=arm64 .*kafkasim-windows-arm64\.exe`, compiler.calls[5])
 }
