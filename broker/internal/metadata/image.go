@@ -48,7 +48,10 @@ func (im *Image) Apply(r Record) {
 func (im *Image) replay(r Record) {
 	switch {
 	case r.Partition != nil:
-		im.partitions.At(r.Partition.ID).state = r.Partition
+		// A quorum that has lost its log can send a broker the partitions of a topic that the broker never heard of.
+		if im.TopicOf(r.Partition.ID) != nil {
+			im.partitions.At(r.Partition.ID).state = r.Partition
+		}
 	case r.Broker != nil:
 		for len(im.brokers) < int(r.Broker.ID) {
 			im.brokers = append(im.brokers, nil)

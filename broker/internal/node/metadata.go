@@ -92,7 +92,7 @@ func (b *Server) applyMetadata(update *wire.MetadataUpdate) {
 	lapsed := func(r metadata.Record) bool { return r.Broker != nil && r.Broker.ID == b.id && r.Broker.Fenced }
 	each := b.config.ZooKeeper && !slices.ContainsFunc(records, lapsed)
 	for _, r := range records {
-		if p := r.Partition; p != nil && (each && !b.image.Deleted(p.ID) || b.image.Partition(p.ID) == p) {
+		if p := r.Partition; p != nil && (each && b.image.Exists(p.ID) || b.image.Partition(p.ID) == p) {
 			b.apply(p)
 		} else if r.RemoveTopic != "" {
 			b.dropDeleted()
