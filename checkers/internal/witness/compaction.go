@@ -3,6 +3,7 @@ package witness
 import (
 	"slices"
 
+	"github.com/kafkasim/kafkasim/checkers/internal/causes"
 	"github.com/kafkasim/kafkasim/checkers/internal/promise"
 	"github.com/kafkasim/kafkasim/model"
 )
@@ -91,23 +92,37 @@ func (j *Judge) compactedLosses(p model.PartitionID) (losses []loss) {
 }
 
 // lostInGaps returns the committed writes that an uncleanly elected leader never copied, at offsets that it had compacted away.
-// Its gap there would pass for the write's own compaction, but its log ends in an earlier epoch than the write's.
 func (j *Judge) lostInGaps(p model.PartitionID) (losses []loss) {
 	for _, leader := range j.log(p).events {
-		if leader.Kind != model.EventBecameLeader || len(leader.Spans) == 0 || !j.run.Config(p).Compact {
+		if leader.Kind != model.EventBecameLeader || !j.run.Config(p).Compact {
 			continue
 		}
-		last := leader.Spans[len(leader.Spans)-1]
 		for s := range j.log(p).writes.all {
-			if last.End < leader.LogEnd || s.Epoch <= last.Epoch || s.Epoch >= leader.Epoch || s.End > leader.LogEnd {
-				continue
-			}
-			if r := j.placement(s, s.First); j.uncleanElection(r, leader) != nil && j.causes.LeadersOf(p).Committed(r, leader) {
-				losses = append(losses, loss{s.At, max(leader.At, s.At), excuse{promise.UncleanElection, j.unseated(s.Broker, leader)}})
+			r := j.placement(s, s.First)
+			if e := j.lostInGap(r, leader); e.found() && j.causes.LeadersOf(p).Committed(r, leader) {
+				losses = append(losses, loss{s.At, max(leader.At, s.At), e})
 			}
 		}
 	}
 	return losses
+}
+
+// lostInGap is the witness that a leader's gap, which would pass for a write's own compaction, never held that write.
+// Either the leader's log ends in an earlier epoch than the write's, or that broker had itself written another batch there.
+func (j *Judge) lostInGap(r causes.Placement, leader *model.ClusterEvent) excuse {
+	p, end := leader.Partition, r.First+model.Offset(len(r.Request.Records))
+	if leader.Kind != model.EventBecameLeader || len(leader.Spans) == 0 || !j.run.Config(p).Compact || r.Epoch >= leader.Epoch || end > leader.LogEnd {
+		return excuse{}
+	}
+	last := leader.Spans[len(leader.Spans)-1]
+	own := func(s *model.ClusterStep) bool {
+		return s.Broker == leader.Broker && s.Epoch != r.Epoch && s.At <= leader.At
+	}
+	neverHeld := last.End >= leader.LogEnd && r.Epoch > last.Epoch || !r.In(leader) && slices.ContainsFunc(j.log(p).writes.at(r.Offset), own)
+	if !neverHeld || j.uncleanElection(r, leader) == nil {
+		return excuse{}
+	}
+	return excuse{promise.UncleanElection, j.unseated(r.Request.Broker, leader)}
 }
 
 // endedInGap is the witness that a leader's own truncation had left its log ending in offsets that compaction had emptied.

@@ -148,7 +148,7 @@ func (j *Judge) positionLost(key finding.Key, move *model.ConsumerOp) excuse {
 		if position = max(position, s.First); j.deleted(p, s.First, s.At) {
 			return j.overtook(p, s.First, s.At)
 		}
-		if d := j.decisionAt(p, s.At); d.Epoch > s.Epoch && (!j.switches.FencedFetches || !j.run.Setup.Groups[key.Group].Config.DetectTruncation) {
+		if d := j.decisionAt(p, s.At); j.deposed(s, d) && (!j.switches.FencedFetches || !j.run.Setup.Groups[key.Group].Config.DetectTruncation) {
 			return excuse{promise.DeposedLeader, j.run.LastFault(index.BrokerTarget(s.Broker), 0, d.At)}
 		}
 	}
@@ -163,6 +163,14 @@ func (j *Judge) positionLost(key finding.Key, move *model.ConsumerOp) excuse {
 		func() excuse { return j.lostAt(p, move.Offset, committedRecord) },
 		func() excuse { return j.inventedOffset(p, position-1) },
 	).then("so the group's position could point into a log that is gone")
+}
+
+// deposed reports whether the broker that took a step had lost the leadership by a decision. It either had not
+// heard of that, or had become a follower, which also answers a consumer that names its rack.
+func (j *Judge) deposed(s *model.ClusterStep, d *model.Decision) bool {
+	return d.Epoch > s.Epoch || d.Leader != s.Broker && slices.ContainsFunc(j.log(s.Partition).decisions, func(earlier *model.Decision) bool {
+		return earlier.Leader == s.Broker && earlier.Epoch < d.Epoch
+	})
 }
 
 // passedInAnotherLog is the witness that a group went past a record in a log that had nothing or something

@@ -108,13 +108,18 @@ func (j *Judge) replayedDamage(p model.PartitionID) excuse {
 func (j *Judge) skippedAtLoad(p model.PartitionID) (losses []loss) {
 	l := j.log(p)
 	for _, d := range l.damages {
+		// A damaged header can stretch the log's end over the later batches that recovery then cuts off.
+		stretched := slices.ContainsFunc(l.events, func(e *model.ClusterEvent) bool {
+			return e.Kind == model.EventLoaded && e.Broker == d.Broker && e.At == d.parsedAt && e.LogEnd > d.First && len(l.writes.at(e.LogEnd-1)) == 0
+		})
 		for _, replay := range l.replays {
 			if replay.Broker != d.Broker || replay.At < d.At || replay.At > d.removedAt || d.fault == nil {
 				continue
 			}
 			for s := range l.writes.all {
 				damaged, hidden := d.First < s.End && s.First < d.End, replay.First < s.End && s.First < replay.End
-				if (damaged || hidden) && s.At <= replay.At {
+				cut := stretched && s.First >= d.End && s.At <= d.parsedAt && d.parsedAt <= replay.At
+				if (damaged || hidden || cut) && s.At <= replay.At {
 					losses = append(losses, loss{s.At, replay.At, excuse{promise.Corruption, d.fault}})
 				}
 			}

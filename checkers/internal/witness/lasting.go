@@ -100,7 +100,7 @@ func (j *Judge) noQuorum() excuse {
 	return cmp.Or(excuse{promise.NoQuorum, last}.when(2*absent >= len(voters)), j.votersKeepExiting())
 }
 
-// awaitsZooKeeper is the witness that a leader which looks healthy still waits to write a partition's ISR to ZooKeeper. Its appends wait meanwhile.
+// awaitsZooKeeper is the witness that a leader which looks healthy still waits to write a partition's ISR to ZooKeeper. Its requests for the partition wait meanwhile.
 func (j *Judge) awaitsZooKeeper(p model.PartitionID) excuse {
 	if p == model.NoPartition || j.switches.AlterPartition {
 		return excuse{}

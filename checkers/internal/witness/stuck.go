@@ -58,7 +58,7 @@ func (j *Judge) whyStuck(p model.PartitionID, stable bool) excuse {
 	behind := func(r *model.ReplicaState) bool { return r.LogEnd != leader.LogEnd || r.HighWatermark != leader.LogEnd }
 	unhealthy := leader == nil || len(last.ISR) < len(last.Replicas) || len(l.replicas) < len(last.Replicas) || slices.ContainsFunc(l.replicas, behind)
 	if j.run.Own(p) && j.run.Final(p) == nil {
-		if e := cmp.Or(j.blockingDamage(p), j.leftByLastingFault(last)); e.found() {
+		if e := cmp.Or(j.blockingDamage(p), j.leftByLastingFault(last), j.awaitsZooKeeper(p)); e.found() {
 			return e
 		}
 	}

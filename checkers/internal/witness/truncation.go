@@ -23,6 +23,14 @@ func (j *Judge) lostBefore(cut *model.ClusterEvent, offset model.Offset) excuse 
 		if e, since := j.goneSince(r, committedRecord); e.found() && since <= cut.At {
 			return e
 		}
+		for _, leader := range j.log(cut.Partition).events {
+			if leader.Epoch != cut.Epoch {
+				continue
+			}
+			if e := j.lostInGap(r, leader); e.found() {
+				return e
+			}
+		}
 	}
 	return excuse{}
 }
