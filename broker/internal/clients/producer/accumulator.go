@@ -1,6 +1,7 @@
 package producer
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -68,6 +69,19 @@ func (q *queue) last() *batch {
 		return nil
 	}
 	return q.waiting[len(q.waiting)-1]
+}
+
+// oldest returns the batch with the earliest records, or nil.
+func (q *queue) oldest() (oldest *batch) {
+	if len(q.waiting) > 0 {
+		oldest = q.waiting[0]
+	}
+	for _, b := range q.inFlight {
+		if oldest == nil || b.records[0] < oldest.records[0] {
+			oldest = b
+		}
+	}
+	return oldest
 }
 
 // addQueues gives a queue to each partition that the client has newly heard of. A producer names partitions by number,
@@ -146,9 +160,7 @@ func (p *Producer) newBatch(q *queue, memory model.Bytes, created time.Duration)
 	b := p.spares.emptyBatch()
 	b.builder.Omit(p.config.Omitted)
 	b.queue, b.recordedIn, b.memory, b.created, b.retryAt = q, q.id, memory, created, created
-	if deadline := p.deadline(b); deadline != model.Never {
-		p.expiry.NoLaterThan(deadline)
-	}
+	p.watchDeadline(b)
 	return b
 }
 
@@ -180,7 +192,7 @@ func (p *Producer) backoffEnd(b *batch) time.Duration {
 // when it was last queued, and never give up one that is in flight.
 func (p *Producer) deadline(b *batch) time.Duration {
 	switch {
-	case p.mustKeep(b):
+	case p.mustKeep(b), p.config.Switches.NoGaps && cmp.Or(b.queue.oldest(), b) != b:
 		return model.Never
 	case p.settings.DeliveryTimeout < model.Never/2:
 		return b.created + p.settings.DeliveryTimeout
@@ -188,6 +200,12 @@ func (p *Producer) deadline(b *batch) time.Duration {
 		return b.retryAt + p.settings.QueueTimeout
 	default:
 		return model.Never
+	}
+}
+
+func (p *Producer) watchDeadline(b *batch) {
+	if deadline := p.deadline(b); deadline != model.Never {
+		p.expiry.NoLaterThan(deadline)
 	}
 }
 
@@ -240,15 +258,16 @@ func (p *Producer) giveUp(b *batch, cause model.Cause, why string) {
 	if p.process.Tracing() {
 		p.process.Tracef("gives up %s: %s", p.describe(b), why)
 	}
+	first := b.records[0]
 	p.recorder.Failure(cause, b.records...)
 	p.complete(b, b.outcomeIfGivenUp(), model.NoOffset)
 	if p.failed = true; p.Transactional() {
 		p.dropProducer(why)
 	} else if p.config.Switches.NoGaps {
-		for _, behind := range slices.Clone(b.queue.waiting) {
-			if !behind.sealed() {
+		for _, behind := range slices.Concat(b.queue.inFlight, b.queue.waiting) {
+			if behind.records[0] > first {
 				p.recorder.Failure(cause, behind.records...)
-				p.complete(behind, model.Failed, model.NoOffset)
+				p.complete(behind, behind.outcomeIfGivenUp(), model.NoOffset)
 			}
 		}
 	}
@@ -265,6 +284,9 @@ func (p *Producer) release(b *batch) {
 		q.inFlight = remove(q.inFlight, b)
 	} else {
 		q.waiting = remove(q.waiting, b)
+	}
+	if p.config.Switches.NoGaps && b.queue.oldest() != nil {
+		p.watchDeadline(b.queue.oldest())
 	}
 	p.buffered, p.held = p.buffered-b.memory, p.held-len(b.records)
 	if p.exhausted {
@@ -321,7 +343,5 @@ func (p *Producer) requeue(b *batch) {
 		at++
 	}
 	q.inFlight, q.waiting = remove(q.inFlight, b), slices.Insert(q.waiting, at, b)
-	if deadline := p.deadline(b); deadline != model.Never {
-		p.expiry.NoLaterThan(deadline)
-	}
+	p.watchDeadline(b)
 }

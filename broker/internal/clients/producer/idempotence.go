@@ -162,6 +162,10 @@ func (p *Producer) sequenceRetriable(b *batch, err wire.Error) bool {
 		return false
 	}
 	q, first := b.queue, b.bytes.BaseSequence()
+	if p.config.Switches.NoGaps && p.config.Switches.BumpEpoch && !p.Transactional() && !b.renumbered && b == q.oldest() {
+		p.toRenumber = append(p.toRenumber, q) // it may never time out, and no earlier batch is left to fill the gap
+		return true
+	}
 	if !q.unresolved && (b.renumbered || first != q.acked) {
 		return true
 	}
