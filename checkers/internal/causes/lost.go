@@ -80,7 +80,7 @@ func (an *Analysis) WhyLost(id model.RecordID) Reason {
 		return an.whyUnread(id, r)
 	}
 	why := an.whyLacking(l, r, lacking)
-	if why.Removal == nil && l.expired(r) || why.Removal != nil && l.cleaned(r, why.Removal) {
+	if why.Removal == nil && l.expired(r) || why.Removal != nil && l.cleaned(r, why.Removal) || !an.EverLacked(r) {
 		why.Cause = model.CauseExpiredThenCut
 	}
 	why.writer, why.LackingLeader = r.Request.Broker, lacking

@@ -39,6 +39,8 @@ type Append struct {
 type Read struct {
 	Entries []model.Entry
 	Return  time.Duration
+	// Fetched is when the reader asked for the entries. The log's order does not depend on it.
+	Fetched time.Duration
 	// Committed says that its reader was read_committed, which the log's order does not depend on.
 	Committed bool
 }

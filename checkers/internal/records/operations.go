@@ -37,7 +37,7 @@ func (a *Audit) collectOperations(p model.PartitionID) {
 	for _, i := range steps {
 		if op := &h.ConsumerOps[i]; op.Kind == model.OpPoll {
 			a.history.Reads = append(a.history.Reads, linear.Read{
-				Entries: op.Entries, Return: op.Returned, Committed: a.run.Setup.Groups[op.Group].Config.ReadCommitted,
+				Entries: op.Entries, Return: op.Returned, Fetched: op.Invoked, Committed: a.run.Setup.Groups[op.Group].Config.ReadCommitted,
 			})
 		}
 	}

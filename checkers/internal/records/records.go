@@ -181,7 +181,7 @@ func (a *Audit) checkStayed(id model.RecordID, send *model.Send) {
 		detail = "the offsets of acknowledged records had gone to other records before their topic was deleted"
 	} else if send.Partition != model.NoPartition && a.run.Final(send.Partition) == nil {
 		kind, count, detail = model.AnomalyUnavailable, &a.counts.Unavailable, "the partition never served the final read"
-	} else if a.heldBack(id, send) {
+	} else if a.heldBack(id) {
 		kind, count, detail = model.AnomalyUnavailable, &a.counts.Unavailable, "a fault that never ends keeps the high watermark below acknowledged records"
 	}
 	*count++
@@ -190,7 +190,8 @@ func (a *Audit) checkStayed(id model.RecordID, send *model.Send) {
 }
 
 // heldBack reports whether a record may lie above the high watermark of a partition that cannot recover from a lasting fault.
-func (a *Audit) heldBack(id model.RecordID, send *model.Send) bool {
+func (a *Audit) heldBack(id model.RecordID) bool {
+	send := &a.run.History.Sends[id]
 	if a.unrecovered == nil {
 		a.unrecovered = map[model.PartitionID]bool{}
 		lasting := slices.ContainsFunc(a.run.History.Faults, func(f model.AppliedFault) bool { return index.Lasting(&f) })

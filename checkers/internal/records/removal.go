@@ -169,6 +169,9 @@ func (a *Audit) fillHoles(p model.PartitionID, c cleaning, holes []model.Offset)
 // marker, or of a record that timed out, would hide the loss of a record that never reached a broker.
 // Where several records were written at one offset, the last is a best guess.
 func (a *Audit) fillHolesAsWritten(p model.PartitionID, c cleaning, holes []model.Offset) {
+	if len(holes) == 0 || !slices.ContainsFunc(a.run.Sends.Of(int(p)), func(id int32) bool { return a.unplaced(model.RecordID(id)) }) {
+		return
+	}
 	taken := make([]bool, len(holes))
 	for e := range a.writes.lastFirst(p) {
 		if !a.unplaced(e.Record) {

@@ -119,7 +119,7 @@ func (a *Audit) fillTable(p model.PartitionID) {
 func (a *Audit) claimPoll(p model.PartitionID, read linear.Read) {
 	final := a.history.Final
 	for _, e := range read.Entries {
-		a.table.claim(e, committed, read.Return)
+		a.table.claim(e, committed, read.Fetched) // a record can wait in the consumer's buffer long after its log has gone
 		if !a.checkRead(p, e) {
 			continue
 		}

@@ -88,7 +88,7 @@ func (a *Audit) Presence(id model.RecordID) Presence {
 	}
 	// A record that nobody saw may have landed, and been removed.
 	final := a.run.Final(p)
-	if final == nil || a.heldBack(id, &a.run.History.Sends[id]) || outcome == model.Unknown && (final.LogStart > 0 || a.run.Config(p).Compact) {
+	if final == nil || a.heldBack(id) || outcome == model.Unknown && (final.LogStart > 0 || a.run.Config(p).Compact) {
 		return Undecided
 	}
 	return Absent

@@ -9,7 +9,7 @@ import (
 )
 
 // writes says where leaders wrote records, which no client learns under acks=0. The audit uses that
-// only to count more records as lost, so the facts cannot hide a loss that the history shows.
+// only to take fewer records for cleaned away or unavailable, so the facts cannot hide a loss that the history shows.
 type writes struct {
 	run     *index.Run
 	appends []model.LeaderAppend

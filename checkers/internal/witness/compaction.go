@@ -95,7 +95,7 @@ func (j *Judge) compactedLosses(p model.PartitionID) (losses []loss) {
 func (j *Judge) lostInGaps(p model.PartitionID) (losses []loss) {
 	for _, leader := range j.log(p).events {
 		if leader.Kind != model.EventBecameLeader || !j.run.Config(p).Compact {
-			continue
+			continue // which saves a pass over all writes
 		}
 		for s := range j.log(p).writes.all {
 			r := j.placement(s, s.First)

@@ -111,10 +111,11 @@ func (j *Judge) readThenLost(p model.PartitionID, b finding.Breach) excuse {
 	if e := j.gone(r, committedRecord); e.found() {
 		return e
 	}
-	if why := j.causes.WhyLost(b.Record); why.LackingLeader == nil {
+	why := j.causes.WhyLost(b.Record)
+	if why.LackingLeader == nil {
 		return j.lost(b.Record, why)
 	}
-	return excuse{}
+	return j.mistaken(r).when(why.Cause == model.CauseExpiredThenCut)
 }
 
 // lostAt is the witness that some write at an offset was lost. A broker that keeps restarting
