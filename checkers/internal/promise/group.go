@@ -174,7 +174,7 @@ func (g group) invalidPosition(part *partition) string {
 	return cmp.Or(
 		because(part.committedLoss(), "so the group's position could point into a log that is gone"),
 		part.corruption(),
-		when(!fenced && (part.zombie() || g.Config.Rack != "" && part.leaderMayMove()), DeposedLeader.Reason),
+		when(!fenced && part.zombie(), DeposedLeader.Reason),
 		when(part.startMayRise() && part.leaderMayMove() || part.operated(model.DeleteRecords) && part.leaderMayBeLost(), LogStartMoved.Reason),
 	)
 }

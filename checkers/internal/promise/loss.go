@@ -89,10 +89,13 @@ func (part *partition) lastReplicaStanding() string {
 }
 
 // mayReturnUnclean reports whether the controller may take a start of a broker for one after an unclean shutdown. A broker
-// that is stopped after it has registered, and before it has opened its logs, leaves the mark of an older epoch.
+// that ends after it has registered, and before it has opened its logs, leaves the mark of an older epoch. Either it is
+// stopped again, or it gives up waiting for the answer.
 func (part *partition) mayReturnUnclean(r replica) bool {
 	starting := 2*(part.promise.setup.Broker.SessionTimeout+r.silence+part.controller.silence) + part.promise.limits.slowest
-	return r.crashed || r.stoppedAgain && (r.shortestLife <= starting || part.controller.downs > 0)
+	limit := part.promise.setup.Broker.RegistrationTimeout
+	givesUp := r.downs > 0 && r.stalls+part.controller.faults > 0 && (part.promise.limits.registrationsTimeOut || 0 < limit && limit <= starting)
+	return r.crashed || givesUp || r.stoppedAgain && (r.shortestLife <= starting || part.controller.downs > 0)
 }
 
 // uncleanElection is why a replica from outside the ISR may lead.
