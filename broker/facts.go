@@ -9,7 +9,7 @@ import (
 // Events returns the events so far, without the survey of every replica that [Cluster.Facts] makes.
 func (c *Cluster) Events() []model.ClusterEvent { return c.recorded.Facts.Events }
 
-// Facts is what has happened inside the cluster, with the replicas as they now stand.
+// Facts is what has happened inside the cluster, with the replicas and the consumers as they now stand.
 func (c *Cluster) Facts() *model.Facts {
 	var replicas []model.ReplicaState
 	for state := range c.image.Partitions() {
@@ -25,6 +25,13 @@ func (c *Cluster) Facts() *model.Facts {
 		}
 	}
 	c.recorder.Replicas(replicas)
+	var members []model.MemberState
+	for _, host := range slices.Concat(c.groups...) {
+		if host.latest != nil && host.machine.Running() {
+			members = append(members, host.latest.Standing())
+		}
+	}
+	c.recorder.Members(members)
 	return c.recorded.Facts
 }
 

@@ -17,6 +17,7 @@ type Facts struct {
 	GroupEvents  []GroupEvent  // likewise
 	MemberEvents []MemberEvent // likewise, of simulated consumers
 	Quorum       []QuorumEvent // likewise
+	Members      []MemberState // at the end of the run, of each simulated consumer that was running
 	Changes      []Changes     // what operators had changed of a server, each time that the server took in more
 }
 

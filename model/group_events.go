@@ -43,6 +43,15 @@ type MemberEvent struct {
 	MemberID      string // the one that the member has, if any
 }
 
+// MemberState is how a consumer stood with the cluster at the end of a run.
+// It is exported only to wire kafkasim's packages together.
+type MemberState struct {
+	Group, Member int32
+	// HinderedAt is when one of its requests last failed, was refused, had no leader to go to, or had long gone unanswered.
+	HinderedAt time.Duration
+	Brokers    []BrokerID // those to which it had a connection for fetches and metadata
+}
+
 // MemberEventKind is a kind of [MemberEvent].
 // It is exported only to wire kafkasim's packages together.
 type MemberEventKind uint8
@@ -71,4 +80,6 @@ const (
 	MemberOutOfRetries
 	// MemberPollFailed is the library raising a connection error from poll. The process then exits.
 	MemberPollFailed
+	// MemberRewinding is the member setting out to seek back, as its application has asked. Until the seek ends it has no position.
+	MemberRewinding
 )

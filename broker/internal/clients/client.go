@@ -36,6 +36,7 @@ type Client struct {
 	process  *sim.Process
 	opts     Options
 	channels []*rpc.Channel // from broker 1; made when first used
+	contacts
 
 	cache
 	alive        []model.BrokerID
@@ -92,7 +93,9 @@ func (c *Client) NewChannel(to *sim.Machine, onChange func(failed bool)) *rpc.Ch
 	if to == nil {
 		opts.Port, opts.Locate = rpc.ControllerPort, c.opts.Addresses.LocateController()
 	}
-	return rpc.NewChannel(c.process, to, opts)
+	channel := rpc.NewChannel(c.process, to, opts)
+	c.all = append(c.all, channel)
+	return channel
 }
 
 func (c *Client) channelChanged(failed bool) {

@@ -74,6 +74,7 @@ func (k *Coordinator) find() {
 }
 
 func (k *Coordinator) findLater() {
+	k.client.NoteRefusal()
 	k.retry.Reset(k.client.RetryBackoff(k.failures))
 	k.failures++
 }
@@ -123,6 +124,9 @@ func Call[R sim.Message](k *Coordinator, request sim.Message, timeout time.Durat
 		result := wire.NetworkException
 		if err == nil {
 			result = code(response)
+		}
+		if result != wire.None {
+			k.client.NoteRefusal()
 		}
 		if !LosesCoordinator(result) {
 			k.failures = 0

@@ -29,6 +29,9 @@ func (r *Recorder) MemberEvent(by Member, kind model.MemberEventKind, as wire.Me
 	})
 }
 
+// Members sets the state of the members at the end of the run.
+func (r *Recorder) Members(states []model.MemberState) { r.out.Facts.Members = states }
+
 // GroupEvent adds a step of the broker that coordinates a group from a partition, or with model.NoPartition a step of
 // the stand-in for ZooKeeper. It leaves out groups that the setup lacks.
 func (r *Recorder) GroupEvent(p *sim.Process, partition model.PartitionID, broker model.BrokerID, name string, e model.GroupEvent) {

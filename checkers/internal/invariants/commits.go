@@ -47,7 +47,7 @@ func (m *member) event(e *model.MemberEvent) {
 		m.noGeneration, m.lostIt = true, true
 	case model.MemberOutputFailed:
 		m.outputFailed = true
-	case model.MemberPolledLate, model.MemberInstanceRefused, model.MemberOutOfRetries, model.MemberPollFailed:
+	case model.MemberPolledLate, model.MemberInstanceRefused, model.MemberOutOfRetries, model.MemberPollFailed, model.MemberRewinding:
 	}
 	m.hinderedAt = e.At
 }
@@ -161,11 +161,9 @@ func (m *member) paused(from, to time.Duration) bool {
 // A cooperative member reads on while it rejoins, and so may give up a little more.
 func (m *member) checkCommittedOnRevoke(revoke *model.ConsumerOp) {
 	hindered := m.noCoordinator || m.noGeneration || m.oldest != nil && m.hinderedAt >= m.oldest.Returned
-	// A member that is about to seek or to reset, or whose topic is gone, has no position to commit.
+	// A member that is about to reset, or whose topic is gone, has no position to commit.
 	hindered = hindered || m.moved != nil && m.wasRefused(revoke) || m.run.DeletedBy(m.partition.id, revoke.Returned)
-	seeking := func(r model.Rewind) bool { return r.At <= revoke.Returned && r.At >= m.oldest.Returned }
-	if m.oldest != nil && m.commitsOnTimer() && !hindered && !m.nothingNew() && !slices.ContainsFunc(m.setup.Rewinds, seeking) &&
-		m.setup.Config.Assignor != model.AssignCooperativeSticky {
+	if m.oldest != nil && m.commitsOnTimer() && !hindered && !m.nothingNew() && m.setup.Config.Assignor != model.AssignCooperativeSticky {
 		m.report(model.AnomalyCommitOverdue, revoke, finding.NoRecord, m.oldest.Entries[0].Offset,
 			"gave the partition up, although it had not tried to commit since it received offset %d", m.oldest.Entries[0].Offset)
 	}

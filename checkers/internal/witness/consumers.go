@@ -137,6 +137,11 @@ func (j *Judge) positionLost(key finding.Key, move *model.ConsumerOp) excuse {
 	if before.Kind != model.OpPoll && j.keptPosition(key, before.Offset, move.Invoked) {
 		return excuse{promise.TopicRecreated, j.run.CreatedBy(p)}
 	}
+	// A rewind goes to any offset below the position, so it can lead from one offset that the log lacks to another.
+	if earlier := j.consumerFacts(key).before[before]; before.Kind == model.OpSeek && earlier != nil && earlier.Kind != model.OpPoll &&
+		j.keptPosition(key, earlier.Offset, move.Invoked) {
+		return excuse{promise.TopicRecreated, j.run.CreatedBy(p)}
+	}
 	position := positionAfter(before)
 	refusals := j.log(p).outOfRange
 	recent := between(refusals, before.Invoked, move.Returned)

@@ -16,7 +16,7 @@ func (j *Judge) keysMoved(b finding.Breach) excuse {
 	topic, earlier := &j.run.Setup.Topics[j.run.TopicOf[b.OtherPartition]], &h.Sends[b.Record]
 	end := topic.First + model.PartitionID(len(topic.Assignment))
 	recreated, usedSince := j.run.LastOperation(model.DeleteTopic, b.OtherPartition, model.Never) != nil, model.RecordID(math.MaxInt32)
-	if !j.hashesTo(earlier, topic.First, end) || !j.hashesTo(&h.Sends[b.Other.Record], topic.First, end) {
+	if !j.bothHashRightly(b) {
 		return excuse{}
 	}
 	for p := end - 1; p >= topic.First && len(later) > 0; p-- {
@@ -51,6 +51,13 @@ func (j *Judge) firstSend(of *model.Send, p model.PartitionID) model.RecordID {
 		return id
 	}
 	return math.MaxInt32
+}
+
+// bothHashRightly reports whether each of two records of one key went to a partition that the key once belonged in.
+func (j *Judge) bothHashRightly(b finding.Breach) bool {
+	sends, topic := j.run.History.Sends, &j.run.Setup.Topics[j.run.TopicOf[b.OtherPartition]]
+	end := topic.First + model.PartitionID(len(topic.Assignment))
+	return j.hashesTo(&sends[b.Record], topic.First, end) && j.hashesTo(&sends[b.Other.Record], topic.First, end)
 }
 
 // hashesTo reports whether a send's key belongs in its partition at some size that its topic had. The topic's partitions are from first to below end.

@@ -129,18 +129,18 @@ func (j *Judge) votersKeepExiting() excuse {
 		slices.ContainsFunc(j.facts.Quorum, func(e model.QuorumEvent) bool { return e.Kind == model.VoterEnded && j.late(e.At) }))
 }
 
-// cutOffForGood is the witness that a lasting fault has taken a group's members, or lies on their way to the cluster.
-// A broker that runs on under such a fault can be the one that a member asks, and can tell it what is out of date.
+// cutOffForGood is the witness that a lasting fault has taken a group's members, or still hinders their requests.
+// A broker that runs on under such a fault can also tell a member that is connected to it what is out of date.
 func (j *Judge) cutOffForGood(group int32) excuse {
-	setup := &j.run.Setup.Groups[group]
+	setup, hindered := &j.run.Setup.Groups[group], j.stillHindered(group)
 	var last *model.AppliedFault
 	absent := 0
 	for member := range int32(setup.Members) {
-		fault, gone := j.lastingOn(j.run.MemberTarget(group, member+1))
-		if fault != nil && (!gone || setup.Style == model.Simple) {
+		switch fault, gone := j.lastingOn(j.run.MemberTarget(group, member+1)); {
+		case fault == nil:
+		case setup.Style == model.Simple || !gone && (hindered || j.pausedForGood(j.run.MemberTarget(group, member+1))):
 			return excuse{promise.LastingFault, fault}
-		}
-		if gone {
+		case gone || fault.Verb == model.Stop:
 			absent, last = absent+1, fault
 		}
 	}
@@ -148,10 +148,19 @@ func (j *Judge) cutOffForGood(group int32) excuse {
 		return excuse{promise.LastingFault, last}
 	}
 	for id := range model.BrokerID(j.run.Setup.Brokers) {
-		if fault, gone := j.lastingOn(index.BrokerTarget(id + 1)); fault != nil && !gone && fault.Verb != model.DiskFull && fault.Verb != model.DiskError && fault.Verb != model.Wipe {
+		fault, gone := j.lastingOn(index.BrokerTarget(id + 1))
+		connected := func(m model.MemberState) bool { return m.Group == group && slices.Contains(m.Brokers, id+1) }
+		if fault != nil && !gone && fault.Verb != model.DiskFull && fault.Verb != model.DiskError && fault.Verb != model.Wipe &&
+			(hindered || slices.ContainsFunc(j.facts.Members, connected)) {
 			return excuse{promise.LastingFault, fault}
 		}
 	}
 	e := j.noQuorum()
 	return e.when(setup.Config.OffsetsInZooKeeper || e.Rule == promise.LastingFault)
+}
+
+func (j *Judge) pausedForGood(machine model.Target) bool {
+	return slices.ContainsFunc(j.run.History.Faults, func(f model.AppliedFault) bool {
+		return f.Verb == model.Pause && index.Lasting(&f) && index.Strikes(&f, machine)
+	})
 }

@@ -266,7 +266,7 @@ func (j *Judge) overtaken(config *model.ProducerConfig, id model.RecordID, ahead
 			fault = j.run.LastVoterFault(behind.Request.Invoked, behind.At)
 		}
 		idle := config.ConnectionsMaxIdle > 0 && ahead.Request.Invoked-behind.Request.Invoked >= config.ConnectionsMaxIdle
-		closed := idle || ahead.Request.Invoked-j.heldUpSince(behind.Attempt, ahead.Request.Invoked) >= config.RequestTimeout
+		closed := idle || ahead.Request.Invoked-j.heldUpSince(behind.Attempt, behind.Request.Invoked) >= config.RequestTimeout
 		gaveUp := behind.Request.Returned == model.Never && (config.Acks != model.AcksNone || fault != nil || closed)
 		if gaveUp || j.routeOf(behind.Request) != j.routeOf(ahead.Request) {
 			return excuse{promise.LateRequest, fault}

@@ -267,7 +267,7 @@ func (j *Judge) whyGroupStuck(key finding.Key) excuse {
 	if e := j.neverAssigned(key); e.found() {
 		return e
 	}
-	if j.promise.FetchesTimeOut(key.Group) {
+	if j.promise.FetchesTimeOut(key.Group) && j.stillHindered(key.Group) {
 		return excuse{Rule: promise.TightTimeouts}
 	}
 	if key.Partition != model.NoPartition {
@@ -276,6 +276,19 @@ func (j *Judge) whyGroupStuck(key finding.Key) excuse {
 		}
 	}
 	return j.transactionStuck(group)
+}
+
+// stillHindered reports whether a group's requests were still failing or waiting, long after healing. A group that
+// has simply stopped asking is not excused by what might have stood in its way.
+func (j *Judge) stillHindered(g int32) bool {
+	group := &j.run.Setup.Groups[g]
+	for member := range int32(group.Members) {
+		if len(j.members.Since(g, member+1, j.run.Setup.Duration+afterRecovery)) > 0 {
+			return true // it still restarts, rejoins or looks for its coordinator
+		}
+	}
+	return slices.ContainsFunc(j.facts.Members, func(m model.MemberState) bool { return m.Group == g && j.late(m.HinderedAt) }) ||
+		group.Output != nil && j.outputWaits(int32(*group.Output))
 }
 
 // hangingInRack is the witness that a transaction hangs on the follower that a group reads from. Its leader
@@ -313,7 +326,7 @@ func (j *Judge) waitsForStuck(key finding.Key) excuse {
 	}
 	if !e.found() && group.Style != model.Simple {
 		p := j.run.OffsetsPartition(key.Group)
-		e = cmp.Or(j.holdsUpClients(p, j.stuck(p)), j.awaitsZooKeeper(p))
+		e = cmp.Or(j.holdsUpClients(p, j.stuck(p)), j.awaitsZooKeeper(p)).when(j.stillHindered(key.Group))
 	}
 	if group.Output == nil {
 		return e

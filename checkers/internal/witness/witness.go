@@ -141,7 +141,7 @@ func (j *Judge) Grade(key finding.Key, breaches []finding.Breach) Grade {
 		case g.allowed[b.Severe] && key.Partition == finding.MetadataLog:
 			g.add(b, label{excuse{promise.EmptyVoter, b.Wipe}.when(b.Wipe != nil), cause})
 		case g.allowed[b.Severe]:
-			g.add(b, label{cmp.Or(witness(), j.lostMetadata), cause})
+			g.add(b, label{cmp.Or(witness(), j.lostMetadata.when(j.restsOnMetadata(key, b))), cause})
 		default:
 			g.add(b, label{})
 		}
@@ -162,6 +162,11 @@ func (j *Judge) Grade(key finding.Key, breaches []finding.Breach) Grade {
 	}
 	slices.SortStableFunc(g.Excuses, func(a, b model.Excuse) int { return cmp.Compare(b.Count, a.Count) })
 	return g.Grade
+}
+
+// restsOnMetadata reports whether a breach can follow from a loss of metadata. That cannot change a key's hash.
+func (j *Judge) restsOnMetadata(key finding.Key, b finding.Breach) bool {
+	return j.lostMetadata.found() && (key.Kind != model.AnomalyKeyReordered || j.bothHashRightly(b))
 }
 
 func (g *grader) add(b finding.Breach, l label) {

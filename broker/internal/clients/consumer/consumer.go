@@ -354,6 +354,7 @@ func (c *Consumer) rewind() {
 	for len(c.rewinds) > 0 && !c.Rebalancing() && c.knowsPositions() {
 		to := c.rewinds[0]
 		c.rewinds = c.rewinds[1:]
+		c.note(model.MemberRewinding)
 		for _, p := range c.partitions {
 			if p.positioned() && to < p.position.Offset {
 				p.startReset(reset{kind: model.OpSeek, floor: to})

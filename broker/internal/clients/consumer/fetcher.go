@@ -139,6 +139,7 @@ func (f *fetcher) reachable(p *partition) bool {
 		f.alarm.NoLaterThan(p.notBefore)
 		return false
 	case !p.leader.Known(), f.settings.DetectTruncation && p.leader.Epoch < p.position.Epoch:
+		f.client.NoteRefusal()
 		f.client.Refresh()
 		return false
 	default:
@@ -147,6 +148,7 @@ func (f *fetcher) reachable(p *partition) bool {
 }
 
 func (f *fetcher) backOff(p *partition) {
+	f.client.NoteRefusal()
 	p.notBefore = f.process.Now() + f.client.RetryBackoff(p.failures)
 	p.failures++
 	p.markPending()

@@ -27,6 +27,13 @@ func (c *Consumer) note(kind model.MemberEventKind) {
 	c.recorder.MemberEvent(c.member, kind, as, c.process.Now())
 }
 
+// Standing returns how the consumer's requests have fared.
+func (c *Consumer) Standing() model.MemberState {
+	state := c.client.Standing()
+	state.Group, state.Member = c.member.Group, c.member.Number
+	return state
+}
+
 func (c *Consumer) recordOwnership(p *partition, kind model.ConsumerOpKind) {
 	now := c.process.Now()
 	c.record(model.ConsumerOp{Kind: kind, Partition: p.id, Offset: model.NoOffset, Invoked: now, Returned: now})

@@ -57,6 +57,7 @@ type Channel struct {
 	failures           int
 	failedDials        int
 	lastDial, lastUsed time.Duration
+	failedAt           time.Duration // of the last dial or call that failed
 	calls              []call
 	// overtaking says that some call may have an earlier deadline than one before it.
 	overtaking bool
@@ -157,6 +158,14 @@ func (c *Channel) BackingOff() bool { return c.state == backingOff }
 // LastDial is when the channel last dialled.
 func (c *Channel) LastDial() time.Duration { return c.lastDial }
 
+// HinderedAt is when a dial or a call last failed. It is now, if calls have gone without any response for a minute.
+func (c *Channel) HinderedAt() time.Duration {
+	if now := c.process.Now(); len(c.calls) > 0 && now-c.lastUsed >= time.Minute {
+		return now
+	}
+	return c.failedAt
+}
+
 // InFlight is the number of calls that have not ended.
 func (c *Channel) InFlight() int { return len(c.calls) }
 
@@ -175,6 +184,9 @@ func (c *Channel) Hangup() {
 // Fail closes the connection, and fails every call that is not to be sent again before it returns.
 func (c *Channel) Fail() {
 	err := ErrNotSent
+	if c.state == dialling || len(c.calls) > 0 {
+		c.failedAt = c.process.Now()
+	}
 	switch c.state {
 	case connected:
 		err = ErrDisconnected

@@ -18,7 +18,7 @@ var (
 	// The first three files only feed the recorder, and readall.go is the harness's final reader.
 	excludedFiles = []string{"facts.go", "contents.go", "history.go", "readall.go"}
 	// observers matches the names of functions that trace, or only feed the recorder.
-	observers = regexp.MustCompile(`^(Tracef|Tracing|String|probe|(note|record|trace)([A-Z]\w*)?)$`)
+	observers = regexp.MustCompile(`^(Tracef|Tracing|String|probe|([nN]ote|record|trace)([A-Z]\w*)?)$`)
 	// notObservers have such a name, but are part of the protocol.
 	notObservers      = []string{"log.segment.note"}
 	excludedFunctions = []string{
