@@ -49,7 +49,7 @@ func main() {
 	flag.BoolVar(&o.only, "only", false, "try only the mutants whose ids follow, even if they have results")
 	flag.BoolVar(&o.list, "list", false, "print every possible mutant, in order, and try none")
 	flag.StringVar(&o.results, "results", "mutate.out", "add results to this `file`, and resume from it")
-	flag.BoolVar(&o.keepCaught, "keep-caught", false, "after the code has changed, do not try again what was caught before")
+	flag.BoolVar(&o.keepCaught, "keep-caught", false, "after the code has changed, do not try again what was caught before, or is judged harmless")
 	flag.BoolVar(&o.report, "report", false, "score the results so far, and try no mutant")
 	flag.BoolVar(&o.writePage, "write-doc", false, "write the score into docs/mutation.md")
 	flag.IntVar(&o.parallel, "parallel", runtime.GOMAXPROCS(0), "try `N` mutants at once")
@@ -124,7 +124,7 @@ func run(ctx context.Context, out io.Writer, o options) error {
 	}
 	under := results.latestConditions(conditions{FirstSeed: o.firstSeed, Seeds: o.seeds})
 	if !o.report {
-		if under, err = tryAll(ctx, out, o, chosen, results); err != nil {
+		if under, err = tryAll(ctx, out, o, chosen, results, judgements); err != nil {
 			return err
 		}
 	}

@@ -66,8 +66,8 @@ func (rs *results) latestConditions(seeds conditions) conditions {
 	return seeds
 }
 
-// needs reports whether a mutant has yet to be tried.
-func (rs *results) needs(id string, under conditions, keepCaught bool) bool {
+// needs reports whether a mutant has yet to be tried. keepCaught also spares a harmless one, since the score leaves that out.
+func (rs *results) needs(id string, under conditions, keepCaught, harmless bool) bool {
 	r, ok := rs.find(id, under)
-	return !ok || r.Build != under.Build && (!keepCaught || r.Outcome == trial.Survived)
+	return !ok || r.Build != under.Build && (!keepCaught || r.Outcome == trial.Survived && !harmless)
 }

@@ -87,8 +87,10 @@ func TestResuming(t *testing.T) {
 	for id, want := range map[string][2]bool{
 		"done": {false, false}, "caught before": {true, false}, "survived before": {true, true}, "other seeds": {true, true}, "new": {true, true},
 	} {
-		assert.Equal(t, want, [2]bool{rs.needs(id, current, false), rs.needs(id, current, true)}, id)
+		assert.Equal(t, want, [2]bool{rs.needs(id, current, false, false), rs.needs(id, current, true, false)}, id)
 	}
+	assert.False(t, rs.needs("survived before", current, true, true), "it is judged harmless")
+	assert.True(t, rs.needs("survived before", current, false, true))
 	_, err = readResults(fileWith(t, `{"id":"cut off`))
 	assert.ErrorContains(t, err, ":1 is not a result")
 }

@@ -29,7 +29,7 @@ type tester struct {
 }
 
 // tryAll tries each chosen mutant that still needs a result, and returns the conditions under which it did so.
-func tryAll(ctx context.Context, out io.Writer, o options, chosen []mutants.Mutant, results *results) (conditions, error) {
+func tryAll(ctx context.Context, out io.Writer, o options, chosen []mutants.Mutant, results *results, judgements map[string]judgement) (conditions, error) {
 	t, err := newTester(o)
 	if err != nil {
 		return conditions{}, err
@@ -41,7 +41,7 @@ func tryAll(ctx context.Context, out io.Writer, o options, chosen []mutants.Muta
 	under := t.unmutated.conditions
 	var todo []mutants.Mutant
 	for _, m := range chosen {
-		if o.only || results.needs(m.ID, under, o.keepCaught) {
+		if o.only || results.needs(m.ID, under, o.keepCaught, judgements[m.ID].harmless) {
 			todo = append(todo, m)
 		}
 	}

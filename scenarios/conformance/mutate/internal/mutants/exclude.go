@@ -17,6 +17,11 @@ var (
 	excludedPackages = []string{"recorder", "scripttest"}
 	// The first three files only feed the recorder, and readall.go is the harness's final reader.
 	excludedFiles = []string{"facts.go", "contents.go", "history.go", "readall.go"}
+	// Only real clients reach the code of these files.
+	forRealClients = []string{
+		"control/batch.go", "control/configs.go", "control/creation.go", "node/admin.go", "node/group/consumer_regex.go",
+		"node/group/deletion.go", "node/group/describe.go", "node/log/sizes.go", "node/transaction/describe.go",
+	}
 	// observers matches the names of functions that trace, or only feed the recorder.
 	observers = regexp.MustCompile(`^(Tracef|Tracing|String|probe|([nN]ote|record|trace)([A-Z]\w*)?)$`)
 	// notObservers have such a name, but are part of the protocol.
@@ -27,7 +32,8 @@ var (
 		// Only the harness calls these.
 		"node.Server.Replicas", "replica.Manager.Inspect", "consumer.Consumer.Finished", "producer.Producer.Ready",
 		// Only real clients reach these.
-		"node.forward", "control.Controller.createTopics", "control.Controller.createTopic", "replica.partition.findTime",
+		"replica.partition.findTime", "replica.partition.maxTimestamp", "replica.Manager.DescribeProducers", "replica.fetchSession.replace",
+		"node.Server.describeInFull", "node.Server.offlineReplicas", "node.Server.describeConfigs", "node.Server.describeLogDirs", "log.Log.Producers",
 		// These only reuse memory.
 		"replica.Manager.newProduce", "producer.Producer.newCall", "producer.Producer.recycle", "producer.Producer.recycleCast",
 		"producer.spares.emptyBatch", "producer.spares.fixRecords",
@@ -49,6 +55,7 @@ func (f *file) excludedFunction(function *types.Func) bool {
 	return slices.Contains(excludedPackages, function.Pkg().Name()) ||
 		slices.Contains(excludedFunctions, name) ||
 		observers.MatchString(function.Name()) && !slices.Contains(notObservers, name) ||
+		slices.ContainsFunc(forRealClients, func(file string) bool { return strings.HasSuffix(path, "/broker/internal/"+file) }) ||
 		slices.Contains(excludedFiles, filepath.Base(path)) && strings.Contains(path, "/broker/internal/")
 }
 
@@ -90,12 +97,15 @@ func lastName(e ast.Expr) string {
 }
 
 // fixed returns the value of a condition that is the same in every run of explore. Such
-// a run has no trace, no planted bug, no FullFetches and no real client.
+// a run has no trace, no planted bug, no FullFetches and no real client, so its fetches are incremental and no request only validates.
 func (f *file) fixed(e ast.Expr) (value, ok bool) {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.SelectorExpr:
 		owner := f.pkg.TypesInfo.TypeOf(e.X)
-		return false, e.Sel.Name == "FullFetches" || owner != nil && strings.HasSuffix(owner.String(), ".Bugs")
+		return e.Sel.Name == "Incremental", slices.Contains([]string{"FullFetches", "ValidateOnly", "Incremental"}, e.Sel.Name) ||
+			owner != nil && strings.HasSuffix(owner.String(), ".Bugs")
+	case *ast.Ident:
+		return false, e.Name == "validateOnly"
 	case *ast.CallExpr:
 		return false, f.excludedValue(e)
 	case *ast.UnaryExpr:
