@@ -70,6 +70,9 @@ func Swarm(setup *model.Setup, choose func(n int) int, opts SwarmOptions) []mode
 	if setup.Disks > 1 && choose(2) == 1 {
 		plan = append(plan, next().diskFailure(from, to, opts)...)
 	}
+	if setup.Brokers > 1 && opts.allow(model.Stop) && opts.allow(model.Hold) && choose(16) == 15 {
+		plan = append(plan, next().lateProposal(from)...)
+	}
 	if len(plan) > 0 && choose(16) == 15 {
 		if f := &plan[choose(len(plan))]; !instantaneous(f.Verb) && f.Verb != model.FailProcessing {
 			f.For = model.Never
@@ -163,7 +166,8 @@ func (r *random) elections(from, to time.Duration, opts SwarmOptions) (plan []mo
 	return plan
 }
 
-// diskFailure strikes one of a broker's disks, at times while the controller cannot hear of it.
+// diskFailure strikes one of a broker's disks, at times while the controller cannot hear of it, or
+// during an fsync. Or the broker then restarts, and has to do without that disk.
 func (r *random) diskFailure(from, to time.Duration, opts SwarmOptions) []model.Fault {
 	verbs := [...]model.Verb{model.Wipe, model.DiskError, model.DiskFull}
 	f := model.Fault{At: r.between(from, to), For: r.length(r.setup.Duration / 3), Verb: verbs[r.IntN(len(verbs))], Target: r.disk(), Optional: true}
@@ -173,8 +177,25 @@ func (r *random) diskFailure(from, to time.Duration, opts SwarmOptions) []model.
 	case opts.allow(model.Isolate) && r.oneIn(4):
 		cut := model.Fault{At: f.At, For: f.For, Verb: model.Isolate, Target: broker(model.BrokerID(f.Target.Index)), From: []model.Target{allVoters}, Optional: true}
 		return []model.Fault{cut, f}
+	case opts.allow(model.Kill) && r.oneIn(3):
+		at := min(r.between(f.At, f.At+f.For/2+time.Microsecond), to)
+		return []model.Fault{f, {At: at, For: r.length(time.Second), Verb: model.Kill, Target: broker(model.BrokerID(f.Target.Index)), Optional: true}}
+	case r.oneIn(3):
+		f.When.Probe = model.ProbeUnsyncedAppend
 	}
 	return []model.Fault{f}
+}
+
+// lateProposal restarts a broker twice. The request that would add its first start to an ISR is held until the second has begun.
+func (r *random) lateProposal(at time.Duration) []model.Fault {
+	first := model.Fault{At: at, For: r.length(time.Second), Verb: model.Stop, Target: r.broker(), Optional: true}
+	again := first
+	again.At, again.When.Probe = min(at+first.For, r.setup.Duration), model.ProbeISRProposal
+	hold := again
+	hold.Verb, hold.Target, hold.From = model.Hold, model.Target{Kind: model.TargetIt}, []model.Target{allVoters}
+	session := min(r.setup.Broker.SessionTimeout, r.setup.Duration/2)
+	hold.For = roundedLength(r.between(session/2, session))
+	return []model.Fault{first, hold, again}
 }
 
 // evictions pauses the members of a group in turn, each for longer than its session. A member
