@@ -79,6 +79,47 @@ func TestInvariantsOfRetries(t *testing.T) {
 	})
 }
 
+func TestInvariantsOfFailures(t *testing.T) {
+	const needless, silent, unfaulted = model.AnomalyNeedlessFailure, "had sent its partition nothing", "no fault had struck"
+	// fail offers a record, whose one attempt is refused, and ends it for a cause after a wait.
+	fail := func(c *cluster, cause model.Cause, wait time.Duration) *model.Send {
+		send := c.send(refused())
+		send.Returned += wait
+		c.History.Failures = []model.Failure{{Cause: cause, Records: []model.RecordID{0}}}
+		return send
+	}
+	checkInvariants(t, []invariant{
+		{"a timeout after a long silence", needless, silent, func(c *cluster, bad bool) {
+			fail(c, model.CauseDeliveryTimeout, either(bad, time.Minute, 35*time.Second))
+		}},
+		{"a silence for want of a leader", needless, silent, func(c *cluster, bad bool) {
+			if fail(c, model.CauseDeliveryTimeout, time.Minute); !bad {
+				c.elect(model.NoBroker, model.ElectedNobody)
+			}
+		}},
+		{"a silence while a broker is down", needless, silent, func(c *cluster, bad bool) {
+			if fail(c, model.CauseDeliveryTimeout, time.Minute); !bad {
+				c.report(model.EventClosed, 3)
+			}
+		}},
+		{"a record that never has an outcome", needless, "still had no outcome", func(c *cluster, bad bool) {
+			c.send(timedOut()).Returned = model.Never
+			c.now += either(bad, time.Minute, time.Second)
+			c.final(0)
+		}},
+		{"a fencing before any fault", needless, unfaulted, func(c *cluster, bad bool) {
+			if !bad {
+				c.strike(model.Pause, 1)
+			}
+			fail(c, "INVALID_PRODUCER_EPOCH", 0)
+		}},
+		{"a fencing of an id that can expire", needless, unfaulted, func(c *cluster, bad bool) {
+			c.Setup.Broker.TransactionalIDExpiration = either(bad, 168*time.Hour, time.Second)
+			fail(c, "INVALID_PRODUCER_ID_MAPPING", 0)
+		}},
+	})
+}
+
 func TestInvariantsOfPositions(t *testing.T) {
 	const wrong = model.AnomalyWrongPosition
 	checkInvariants(t, []invariant{

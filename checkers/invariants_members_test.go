@@ -82,3 +82,30 @@ func TestInvariantsOfStaticMembers(t *testing.T) {
 		}},
 	})
 }
+
+func TestInvariantsOfMembership(t *testing.T) {
+	const needless, unremoved = model.AnomalyNeedlessEviction, "no coordinator had removed it"
+	// forget has a coordinator call member 1 unknown, with something in between unless bad is set.
+	forget := func(between func(*cluster)) func(*cluster, bool) {
+		return func(c *cluster, bad bool) {
+			if c.as(1, model.MemberJoined); !bad {
+				between(c)
+			}
+			c.as(1, model.MemberUnknown)
+		}
+	}
+	checkInvariants(t, []invariant{
+		{"after a removal", needless, unremoved, forget(func(c *cluster) {
+			c.coordinate(model.GroupEvent{Kind: model.GroupMemberTimedOut, MemberID: "a"})
+		})},
+		{"a late poll of an idle member", needless, "had finished its last poll", func(c *cluster, bad bool) {
+			c.produce(1)
+			c.assign(0)
+			if c.poll(0, 0); bad {
+				c.process(0, 0)
+			}
+			c.as(1, model.MemberPolledLate)
+		}},
+		{"after the member has left", needless, unremoved, forget(func(c *cluster) { c.as(1, model.MemberLostGeneration) })},
+	})
+}

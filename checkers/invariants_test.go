@@ -305,6 +305,17 @@ func TestInvariantsOfJoiningTheISR(t *testing.T) {
 			c.restart(model.Wipe, 0, 0)
 			c.setISR(1, 2, 3)
 		}},
+		{"on a request for an earlier start", early, "from before its last start", func(c *cluster, bad bool) {
+			c.setISR(1, 2)
+			c.setISR(1, 2, 3)
+			last := len(c.Facts.Steps) - 1
+			decision := c.Facts.Steps[last]
+			if c.Facts.Steps = c.Facts.Steps[:last]; bad {
+				c.take(model.StepRegistered, 3)
+				c.take(model.StepActive, 3)
+			}
+			*c.take(model.StepDecision, model.NoBroker) = model.ClusterStep{At: c.now, Kind: decision.Kind, Index: decision.Index}
+		}},
 		{"while fenced", early, "while it was fenced", func(c *cluster, bad bool) {
 			c.setISR(1, 2)
 			c.take(either(bad, model.StepInactive, model.StepActive), 3)

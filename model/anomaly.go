@@ -136,6 +136,8 @@ const (
 	AnomalySequenceBroken AnomalyKind = "sequence-broken"
 	// AnomalyNeedlessRetry is a producer's retry, or rise of its epoch, without a reason.
 	AnomalyNeedlessRetry AnomalyKind = "needless-retry"
+	// AnomalyNeedlessFailure is a send that failed, or never had an outcome, although nothing stood in its way.
+	AnomalyNeedlessFailure AnomalyKind = "needless-failure"
 	// AnomalyUncommittedRead is a poll that returned a record above the high watermark.
 	AnomalyUncommittedRead AnomalyKind = "uncommitted-read"
 	// AnomalyWrongPosition is a consumer's reset or other move without a reason.
@@ -148,7 +150,7 @@ const (
 	AnomalyCommitOverdue AnomalyKind = "commit-overdue"
 	// AnomalyTwoOwners is a partition that a member took under the consumer protocol while another member of the group held it.
 	AnomalyTwoOwners AnomalyKind = "two-owners"
-	// AnomalyNeedlessEviction is a static member that lost its place in the group before its session had ended.
+	// AnomalyNeedlessEviction is a member that lost its place in the group for no reason, or a static one before its session had ended.
 	AnomalyNeedlessEviction AnomalyKind = "needless-eviction"
 )
 
@@ -164,7 +166,7 @@ func AnomalyKinds() []AnomalyKind {
 		AnomalyTwoLeaders, AnomalyReplicasDiverged, AnomalyISRBehind, AnomalyWatermarkPastEnd,
 		AnomalyLeaderBehind, AnomalyCommittedTruncated,
 		AnomalyEarlyAck, AnomalyWatermarkAhead, AnomalyBelowMinISR, AnomalyEarlyISRJoin, AnomalyLateISRShrink, AnomalyIllegalElection,
-		AnomalyNeedlessTruncation, AnomalyRecoveryLoss, AnomalyEarlyDeletion, AnomalySequenceBroken, AnomalyNeedlessRetry,
+		AnomalyNeedlessTruncation, AnomalyRecoveryLoss, AnomalyEarlyDeletion, AnomalySequenceBroken, AnomalyNeedlessRetry, AnomalyNeedlessFailure,
 		AnomalyUncommittedRead, AnomalyWrongPosition, AnomalyGenerationReused, AnomalyCommitAhead, AnomalyCommitOverdue,
 		AnomalyTwoOwners, AnomalyNeedlessEviction,
 	}

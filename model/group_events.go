@@ -26,7 +26,7 @@ const (
 	GroupOffsetExpired
 	// GroupMemberLeft is the removal of a member at its own request.
 	GroupMemberLeft
-	// GroupMemberTimedOut is the removal of a member under the consumer protocol, at the end of its session or of its rebalance timeout.
+	// GroupMemberTimedOut is the removal of a member at the end of its session or of its rebalance timeout.
 	GroupMemberTimedOut
 	// GroupMemberReplaced is a static member losing its place to another with its instance id.
 	GroupMemberReplaced
@@ -82,4 +82,6 @@ const (
 	MemberPollFailed
 	// MemberRewinding is the member setting out to seek back, as its application has asked. Until the seek ends it has no position.
 	MemberRewinding
+	// MemberUnknown is a coordinator telling the member that it does not know the member's id.
+	MemberUnknown
 )

@@ -47,7 +47,7 @@ func (m *member) event(e *model.MemberEvent) {
 		m.noGeneration, m.lostIt = true, true
 	case model.MemberOutputFailed:
 		m.outputFailed = true
-	case model.MemberPolledLate, model.MemberInstanceRefused, model.MemberOutOfRetries, model.MemberPollFailed, model.MemberRewinding:
+	case model.MemberPolledLate, model.MemberInstanceRefused, model.MemberOutOfRetries, model.MemberPollFailed, model.MemberRewinding, model.MemberUnknown:
 	}
 	m.hinderedAt = e.At
 }

@@ -188,6 +188,8 @@ func (c *checker) checkJoiners(p *partition, before, d *model.Decision) {
 		}
 		if has < needed {
 			c.report(model.AnomalyEarlyISRJoin, p, has, "broker %d joined the ISR with log end %d, although its leader needed it to reach %d", id, has, needed)
+		} else if c.switches.ISRBrokerEpochs && c.run.Setup.Metadata == model.KRaft && joiner.proposedAt < c.brokers[id-1].registeredAt[1] {
+			c.report(model.AnomalyEarlyISRJoin, p, model.NoOffset, "broker %d joined the ISR on a request from before its last start (KIP-903)", id)
 		} else if c.switches.ActiveJoiners && !c.active(id) {
 			c.report(model.AnomalyEarlyISRJoin, p, model.NoOffset, "broker %d joined the ISR while it was fenced or shutting down (KIP-841)", id)
 		}

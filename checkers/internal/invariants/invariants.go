@@ -71,6 +71,7 @@ func Check(run *index.Run, facts *model.Facts, until time.Duration, unstable fun
 	c.checkForcedElections()
 	c.checkAcknowledgements()
 	c.checkProducers()
+	c.checkFailures()
 	events := index.NewMemberEvents(facts)
 	c.checkConsumers(events)
 	c.checkMembers(events)
@@ -122,7 +123,7 @@ func (c *checker) replicaStep(p *partition, r *replica, s *model.ClusterStep) {
 		c.highWatermark(p, r, s)
 	case model.StepISRProposal:
 		moved := p.replica(model.BrokerID(s.Index))
-		moved.proposedAfter = max(moved.proposedAfter, int(s.Decision)+1)
+		moved.proposedAfter, moved.proposedAt = max(moved.proposedAfter, int(s.Decision)+1), c.now
 	case model.StepFlushed:
 		r.flushed, r.durable = s.End, s.End
 		r.confirm()

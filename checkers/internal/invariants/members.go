@@ -13,12 +13,12 @@ import (
 // removals is what the coordinators did to members, by member id, in order.
 type removals map[string][]*model.GroupEvent
 
-// checkMembers holds the consumer protocol (KIP-848) and static members to their rules. It sets what
+// checkMembers checks who is in a group, and who owns what under the consumer protocol (KIP-848). It sets what
 // the coordinators did against what the members did, so that neither side vouches for itself.
 func (c *checker) checkMembers(events index.MemberEvents) {
 	for g := range c.run.Setup.Groups {
 		setup := &c.run.Setup.Groups[g]
-		if setup.Real || !setup.Config.ConsumerProtocol && setup.Config.InstanceID == "" {
+		if setup.Real {
 			continue
 		}
 		// A coordinator whose log has lost records has forgotten who holds what.
@@ -33,6 +33,10 @@ func (c *checker) checkMembers(events index.MemberEvents) {
 				m.removed[e.MemberID] = append(m.removed[e.MemberID], e)
 				m.checkEviction(e)
 			}
+		}
+		for number := range int32(setup.Members) {
+			m.checkKnown(number + 1)
+			m.checkLatePolls(number + 1)
 		}
 		if setup.Config.ConsumerProtocol {
 			for p := range c.run.TopicOf {
@@ -68,6 +72,50 @@ func (m *members) checkEviction(e *model.GroupEvent) {
 	case e.Kind == model.GroupMemberReplaced && m.setup.Config.ConsumerProtocol && !m.hadLeft(e):
 		m.breach(model.AnomalyNeedlessEviction, p, e.At, "another process took the place of the static member %s, which had not left", e.MemberID)
 	}
+}
+
+// checkKnown checks that a coordinator knows a member until one has removed it. A member gets its assignment only
+// once the group's record is committed, so every later coordinator loads that member.
+func (m *members) checkKnown(number int32) {
+	p := m.run.OffsetsPartition(m.group)
+	if p == model.NoPartition || m.setup.Config.OffsetsInZooKeeper {
+		return
+	}
+	var joined *model.MemberEvent
+	setOut, since := -model.Never, -model.Never
+	for _, e := range m.events.Of(m.group, number) {
+		switch {
+		case e.Kind == model.MemberJoined && (joined == nil || joined.MemberID != e.MemberID):
+			joined, since = e, setOut
+		case e.Kind == model.MemberLostGeneration || e.Kind == model.MemberEnded:
+			joined, setOut = nil, e.At
+		case e.Kind != model.MemberUnknown || joined == nil || joined.MemberID != e.MemberID:
+		case len(m.removed[e.MemberID]) > 0 && m.removed[e.MemberID][0].At <= e.At || m.deposedLingered(p, since, joined.At):
+		default:
+			m.breach(model.AnomalyNeedlessEviction, p, e.At, "member %d was told that the group does not know it, although no coordinator had removed it", number)
+		}
+	}
+}
+
+// deposedLingered reports whether a broker still led a partition after one instant, in an older epoch than another broker had by a later one.
+// As a coordinator, it has not heard of the members that joined its successor.
+func (m *members) deposedLingered(p model.PartitionID, after, by time.Duration) bool {
+	newest, deposed := model.NoEpoch, map[model.BrokerID]bool{}
+	for i := range m.facts.Events {
+		if e := &m.facts.Events[i]; e.Partition == p && e.Kind == model.EventBecameLeader && e.At <= by {
+			newest = max(newest, e.Epoch)
+		}
+	}
+	for i := range m.facts.Events {
+		switch e := &m.facts.Events[i]; {
+		case e.Partition != p:
+		case e.Kind == model.EventBecameLeader && e.Epoch < newest:
+			deposed[e.Broker] = true
+		case (e.Kind == model.EventStoppedLeading || e.Kind == model.EventClosed) && e.At < after:
+			delete(deposed, e.Broker)
+		}
+	}
+	return len(deposed) > 0
 }
 
 // hadLeft reports whether the member that a coordinator acted on had given up its epoch by then.

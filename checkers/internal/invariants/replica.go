@@ -56,6 +56,7 @@ type replica struct {
 	closed       *model.ClusterEvent // nil while it is open, and once it is deleted
 	// proposedAfter is the most decisions that a leader knew of when it asked to add this replica to the ISR, or to drop it.
 	proposedAfter int
+	proposedAt    time.Duration // when a leader last asked for that
 	closedCleanly bool
 	durable       model.Offset // by the disk's account, since it was closed
 

@@ -191,6 +191,7 @@ func (part *partition) stuck() string {
 		when(part.some(func(r replica) bool { return r.halts }), BrokerHalts.Reason),
 		because(part.truncationFlaws(), "and a follower that has diverged may never fetch again"),
 		because(part.gap(), "so nobody may get past a gap at the log's end until the next write"),
+		when(part.config.Compact && part.topic != internalTopic, because(part.committedLoss(), "after compaction, so the log can end in a gap until the next write")),
 		part.awaitsElection(),
 		when(part.leaderMayBeLost(), cmp.Or(part.clearedELR(), part.emptiedISR())),
 		when(slices.ContainsFunc(part.operations, func(f *model.AppliedFault) bool { return f.Throttle > 0 }), Throttled.Reason),

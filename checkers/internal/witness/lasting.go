@@ -3,6 +3,7 @@ package witness
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/index"
 	"github.com/kafkasim/kafkasim/checkers/internal/promise"
@@ -100,19 +101,25 @@ func (j *Judge) noQuorum() excuse {
 	return cmp.Or(excuse{promise.NoQuorum, last}.when(2*absent >= len(voters)), j.votersKeepExiting())
 }
 
-// awaitsZooKeeper is the witness that a leader which looks healthy still waits to write a partition's ISR to ZooKeeper. Its requests for the partition wait meanwhile.
+// awaitsZooKeeper is the witness that a partition's leader looks healthy, and still waits to write some partition's ISR to
+// ZooKeeper. Requests for that partition wait meanwhile, and so do those behind them on their connections.
 func (j *Judge) awaitsZooKeeper(p model.PartitionID) excuse {
-	if p == model.NoPartition || j.switches.AlterPartition {
+	if p == model.NoPartition || j.switches.AlterPartition || !j.noQuorum().found() {
 		return excuse{}
 	}
-	last, e := j.decisionAt(p, model.Never), j.noQuorum()
-	since := last.At
-	if decisions := j.log(p).decisions; len(decisions) > 1 && j.run.LastVoterFault(last.At, last.At) != nil {
-		since = decisions[len(decisions)-2].At // ZooKeeper made the write, and was struck before it could answer
-	}
-	return e.when(slices.ContainsFunc(j.facts.Steps, func(s model.ClusterStep) bool {
-		return s.Kind == model.StepISRProposal && s.Partition == p && s.Broker == last.Leader && s.At >= since
+	leader := j.decisionAt(p, model.Never).Leader
+	return j.noQuorum().when(slices.ContainsFunc(j.facts.Steps, func(s model.ClusterStep) bool {
+		return s.Kind == model.StepISRProposal && s.Broker == leader && s.At >= j.lastAnsweredDecision(s.Partition)
 	}))
+}
+
+// lastAnsweredDecision returns when a partition last changed, as far as its leader can have heard.
+func (j *Judge) lastAnsweredDecision(p model.PartitionID) time.Duration {
+	last := j.decisionAt(p, model.Never)
+	if decisions := j.log(p).decisions; len(decisions) > 1 && j.run.LastVoterFault(last.At, last.At) != nil {
+		return decisions[len(decisions)-2].At // ZooKeeper made the write, and was struck before it could answer
+	}
+	return last.At
 }
 
 // onlySilences reports whether a voter's lasting faults keep it from all servers alike, which the others must outlive.

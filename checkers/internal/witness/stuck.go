@@ -288,7 +288,18 @@ func (j *Judge) stillHindered(g int32) bool {
 		}
 	}
 	return slices.ContainsFunc(j.facts.Members, func(m model.MemberState) bool { return m.Group == g && j.late(m.HinderedAt) }) ||
-		group.Output != nil && j.outputWaits(int32(*group.Output))
+		group.Output != nil && (j.outputWaits(int32(*group.Output)) || j.neverArrived(int32(*group.Output)))
+}
+
+// neverArrived reports whether no broker ever handled one of a producer's batches with acks=0, which may thus still be on its way.
+func (j *Judge) neverArrived(producer int32) bool {
+	h := j.run.History
+	for i := range h.Attempts {
+		if a := &h.Attempts[i]; j.attemptFacts().handled[i] == nil && len(a.Records) > 0 && h.Sends[a.Records[0]].Producer == producer {
+			return j.run.Setup.Producers[producer].Config.Acks == model.AcksNone
+		}
+	}
+	return false
 }
 
 // hangingInRack is the witness that a transaction hangs on the follower that a group reads from. Its leader

@@ -263,6 +263,7 @@ func (g *classic) handleError(sent wire.Membership, err wire.Error) {
 	case wire.IllegalGeneration:
 		g.resetGeneration(g.Member, err.String())
 	case wire.UnknownMemberID:
+		g.consumer.note(model.MemberUnknown)
 		g.resetGeneration("", err.String())
 	case wire.FencedInstanceID:
 		g.refused(err)

@@ -166,7 +166,10 @@ func (g *reconciler) onHeartbeat(r *wire.ConsumerGroupHeartbeatResponse, err wir
 		}
 		g.Generation, g.failures = r.Epoch, 0
 		g.heartbeatTimer.Reset(g.nextHeartbeat(r.HeartbeatInterval))
-	case wire.FencedMemberEpoch, wire.UnknownMemberID, wire.GroupIDNotFound:
+	case wire.UnknownMemberID, wire.GroupIDNotFound:
+		c.note(model.MemberUnknown)
+		g.lose(err.String())
+	case wire.FencedMemberEpoch:
 		g.lose(err.String())
 	case wire.UnreleasedInstanceID, wire.FencedInstanceID:
 		g.refused(err)

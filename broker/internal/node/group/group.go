@@ -106,13 +106,14 @@ func (g *group) add(id wire.MemberID, clientID, instance string) *member {
 }
 
 // drop removes the members that match, and reports whether there was one.
-func (g *group) drop(why string, matches func(*member) bool) bool {
+func (g *group) drop(kind model.GroupEventKind, why string, matches func(*member) bool) bool {
 	before := len(g.members)
 	g.members = slices.DeleteFunc(g.members, func(m *member) bool {
 		if !matches(m) {
 			return false
 		}
 		g.process.Tracef("removes %s from group %s: %s", m.id, g.name, why)
+		g.noteMember(kind, m.id)
 		m.failRequests(wire.UnknownMemberID)
 		return true
 	})
@@ -120,8 +121,8 @@ func (g *group) drop(why string, matches func(*member) bool) bool {
 }
 
 // remove drops the members that match, and lets the others share their partitions.
-func (g *group) remove(why string, matches func(*member) bool) {
-	if g.drop(why, matches) {
+func (g *group) remove(kind model.GroupEventKind, why string, matches func(*member) bool) {
+	if g.drop(kind, why, matches) {
 		g.prepareRebalance()
 	}
 	g.tryCompleteJoin()
@@ -189,7 +190,7 @@ func (m *member) keepAlive() { m.session.Reset(m.sessionTimeout) }
 // The answer starts its session again.
 func (m *member) onSessionTimeout() {
 	if m.isNew || m.joining == nil && m.syncing == nil {
-		m.group.remove("its session timed out", func(other *member) bool { return other == m })
+		m.group.remove(model.GroupMemberTimedOut, "its session timed out", func(other *member) bool { return other == m })
 	}
 }
 

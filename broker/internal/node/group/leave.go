@@ -47,13 +47,12 @@ func (g *group) removeMembers(leaving []wire.MemberIdentity, errs []wire.Error) 
 		}
 		if m, err := g.identify(who.Member, who.Instance); !slices.Contains(gone, m) {
 			if errs[i] = err; err == wire.None {
-				g.noteMember(model.GroupMemberLeft, m.id)
 				gone = append(gone, m)
 			}
 		}
 	}
 	if slices.Contains(errs, wire.None) {
-		g.remove("it leaves", func(m *member) bool { return slices.Contains(gone, m) })
+		g.remove(model.GroupMemberLeft, "it leaves", func(m *member) bool { return slices.Contains(gone, m) })
 	}
 }
 

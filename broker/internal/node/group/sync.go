@@ -61,5 +61,5 @@ func (g *group) assign(assignments []wire.MemberData) {
 }
 
 func (g *group) onSyncTimer() {
-	g.remove("it never asked for its assignment", func(m *member) bool { return m.owesSync })
+	g.remove(model.GroupMemberTimedOut, "it never asked for its assignment", func(m *member) bool { return m.owesSync })
 }
