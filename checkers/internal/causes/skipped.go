@@ -18,6 +18,7 @@ type progress struct {
 	// results is the last record that the group sent for each input.
 	results       map[model.RecordID]model.RecordID
 	firstPosition *model.ConsumerOp   // the step that first gave the group a position
+	lastPoll      *model.ConsumerOp   // of any member
 	carried       []*model.ConsumerOp // see [index.Run.CarriedCommits]
 	moves         map[*model.ConsumerOp]Reason
 }
@@ -83,6 +84,7 @@ func (p *progress) step(c *cursor, op *model.ConsumerOp, furthest model.Offset) 
 	switch op.Kind {
 	case model.OpPoll:
 		p.poll(c, op)
+		p.lastPoll = op
 	case model.OpCommit:
 		if op.Outcome != model.Failed {
 			p.commit(c, op)
@@ -236,8 +238,16 @@ func (p *progress) whySkipped(i int) Reason {
 		return p.whyPassed(i, m.Jumped)
 	case m.Received != nil && p.Run.Setup.Groups[p.Group].Commit == model.CommitWithResult:
 		return p.whyPassed(i, m.Received) // only a higher offset of its own makes the database ignore a result
+	case m.Received == nil && p.writtenAfterLastPoll(i):
+		m.Jumped = p.lastPoll // the member went on past markers or aborted records, and no later step shows how far
+		return p.whyPassed(i, m.Jumped)
 	}
 	return Reason{Cause: model.CauseOther}
+}
+
+func (p *progress) writtenAfterLastPoll(i int) bool {
+	r, written := p.Place(p.affected[i].Record)
+	return written && p.lastPoll != nil && p.lastPoll.Returned < r.At
 }
 
 // whyMoved is for a record that a reset or a seek took the group past.

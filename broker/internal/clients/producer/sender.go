@@ -21,8 +21,9 @@ type sender struct {
 }
 
 type pooledConn struct {
-	conn   *sim.Conn
-	usedAt time.Duration
+	conn    *sim.Conn
+	usedAt  time.Duration
+	givenUp int // the channel's count then, since a client does not write to a connection that it has closed itself
 }
 
 // poolIdleTimeout is when kafka-go's default Transport closes a connection that it has not used.
@@ -94,7 +95,7 @@ func (p *Producer) sendFor(q *queue) bool {
 		return true
 	}
 	if p.config.Switches.WriteToClosedSocket {
-		p.pooled[leader.Broker] = pooledConn{channel.Conn(), p.process.Now()}
+		p.pooled[leader.Broker] = pooledConn{channel.Conn(), p.process.Now(), channel.GivenUp()}
 	}
 	channel.Cast(&c.request)
 	for _, b := range c.batches {
@@ -110,10 +111,11 @@ func (p *Producer) writesToClosedSocket(q *queue, broker model.BrokerID) bool {
 	if !used || p.readyAt(q) > p.process.Now() || !p.drainable(q) {
 		return false
 	}
-	if channel := p.client.Channel(broker); channel.Connected() && channel.Conn() == last.conn {
+	channel := p.client.Channel(broker)
+	if channel.Connected() && channel.Conn() == last.conn {
 		return false
 	}
-	if delete(p.pooled, broker); p.process.Now()-last.usedAt >= poolIdleTimeout {
+	if delete(p.pooled, broker); channel.GivenUp() > last.givenUp || p.process.Now()-last.usedAt >= poolIdleTimeout {
 		return false
 	}
 	p.complete(p.take(q), model.Acked, model.NoOffset)
@@ -190,10 +192,7 @@ func (p *Producer) socketHasRoom(broker model.BrokerID, channel *rpc.Channel) bo
 		return true
 	}
 	if stall == nil {
-		stall = p.process.NewTimer(func() {
-			delete(p.pooled, broker)
-			channel.Fail()
-		})
+		stall = p.process.NewTimer(channel.Fail)
 		p.stalls[broker-1] = stall
 	}
 	if !stall.Armed() {

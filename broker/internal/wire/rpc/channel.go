@@ -56,6 +56,7 @@ type Channel struct {
 	timer, timeout     *sim.Timer
 	failures           int
 	failedDials        int
+	givenUp            int // open connections that this end has closed
 	lastDial, lastUsed time.Duration
 	failedAt           time.Duration // of the last dial or call that failed
 	calls              []call
@@ -172,17 +173,27 @@ func (c *Channel) InFlight() int { return len(c.calls) }
 // Conn is the connection of a connected channel.
 func (c *Channel) Conn() *sim.Conn { return c.conn }
 
+// GivenUp counts the open connections that this end has closed, and not the other.
+func (c *Channel) GivenUp() int { return c.givenUp }
+
 // Hangup closes a channel that has no calls. It may dial again at once.
 func (c *Channel) Hangup() {
 	if c.state == connected && len(c.calls) == 0 {
 		c.conn.Close()
-		c.state = idle
+		c.state, c.givenUp = idle, c.givenUp+1
 		c.timer.Stop()
 	}
 }
 
 // Fail closes the connection, and fails every call that is not to be sent again before it returns.
 func (c *Channel) Fail() {
+	if c.state == connected {
+		c.givenUp++
+	}
+	c.fail()
+}
+
+func (c *Channel) fail() {
 	err := ErrNotSent
 	if c.state == dialling || len(c.calls) > 0 {
 		c.failedAt = c.process.Now()
@@ -303,4 +314,4 @@ func (h *handler) Received(response sim.Message) {
 	first.reply.reply(response, nil)
 }
 
-func (h *handler) Closed() { (*Channel)(h).Fail() }
+func (h *handler) Closed() { (*Channel)(h).fail() }
