@@ -150,7 +150,7 @@ func (c *checker) checkInvariants() {
 	if c.brokersDiffer {
 		c.unchecked = append(c.unchecked, "The brokers differ, so each was held only to the weakest of their settings and the oldest of their releases.")
 	}
-	corrupted, rewritten := invariants.Check(c.run, c.facts, until, func() bool { return c.promise().Unstable() }, &c.found)
+	corrupted, rewritten := invariants.Check(c.run, c.facts, until, c.promise, &c.found)
 	c.noteUnchecked("A fault corrupted %s, so brokers' steps there were checked only until then, and consumers' not at all.", corrupted)
 	c.noteUnchecked("Committed records were lost in %s, so groups were not checked there for commits of unread records, generations or expiry.", rewritten)
 	c.noteUnchecked("Linearizability was checked only up to the first breach in %s.", c.notLinearizable)

@@ -80,7 +80,7 @@ func TestInvariantsOfRetries(t *testing.T) {
 }
 
 func TestInvariantsOfFailures(t *testing.T) {
-	const needless, silent, unfaulted = model.AnomalyNeedlessFailure, "had sent its partition nothing", "no fault had struck"
+	const needless, silent, unfaulted = model.AnomalyNeedlessFailure, "had sent nothing", "no fault had struck"
 	// fail offers a record, whose one attempt is refused, and ends it for a cause after a wait.
 	fail := func(c *cluster, cause model.Cause, wait time.Duration) *model.Send {
 		send := c.send(refused())

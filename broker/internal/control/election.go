@@ -115,7 +115,8 @@ func (ch *partitionChange) choose() (model.BrokerID, model.Election) {
 		return first, model.ElectedFromISR
 	}
 	// A leader that is shutting down goes on leading until it is taken out of the ISR.
-	if slices.Contains(next.ISR, next.Leader) && !ch.c.image.Broker(next.Leader).Fenced {
+	// A quorum that has lost part of its log can lack that broker's registration.
+	if leader := ch.c.image.Broker(next.Leader); slices.Contains(next.ISR, next.Leader) && leader != nil && !leader.Fenced {
 		return next.Leader, next.Election
 	}
 	if id := firstOf(next.ISR...); id != model.NoBroker {

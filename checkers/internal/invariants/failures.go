@@ -77,7 +77,7 @@ func (c *checker) checkFirstFailure(id model.RecordID, cause model.Cause) {
 	refused := slices.ContainsFunc(h.Attempts, func(a model.Attempt) bool {
 		return a.Invoked <= send.Returned && a.Error != "" && !fencesProducer(model.Cause(a.Error)) && h.Sends[a.Records[0]].Producer == send.Producer
 	})
-	if !struck && !refused && !c.unstable() {
+	if !struck && !refused && !c.promise().Unstable() && producer.Config.RequestTimeout > c.promise().Slowest() {
 		c.reportProducer(model.AnomalyNeedlessFailure, id, "at %v a send failed with %s, although no fault had struck, and no request of the producer had gone wrong",
 			send.Returned.Round(time.Microsecond), cause)
 	}
@@ -101,7 +101,7 @@ func (c *checker) sharesTransactionalID(producer *model.ProducerSetup) bool {
 type stalls struct {
 	*checker
 	checked  map[ending]bool
-	attempts map[stream][]*model.Attempt // in order, once needed
+	attempts map[process][]*model.Attempt // in order, once needed
 }
 
 // check judges a record that was still unacknowledged at an instant. A transactional producer is left out, since it
@@ -114,13 +114,13 @@ func (s *stalls) check(id model.RecordID, at time.Duration, what string) {
 	}
 	s.checked[ending{of, at}] = true
 	since := at - s.longestSilence(producer)
-	if send.Invoked < since && s.calmSince(send.Partition, since, at) && !s.sentSince(of, since, at) && s.allOpen(since, at) && !s.unstable() {
-		s.reportProducer(model.AnomalyNeedlessFailure, id, "at %v a record %s, and the producer had sent its partition nothing since %v, although no fault was in force and the partition had a leader",
+	if send.Invoked < since && s.calmSince(send.Partition, since, at) && !s.sentSince(of.process, since, at) && s.allOpen(since, at) && !s.promise().Unstable() {
+		s.reportProducer(model.AnomalyNeedlessFailure, id, "at %v a record %s, and the producer had sent nothing since %v, although no fault was in force and the partition had a leader",
 			at.Round(time.Microsecond), what, since.Round(time.Microsecond))
 	}
 }
 
-// longestSilence is how long a producer can rightly go without a request for a partition of a healthy cluster. It
+// longestSilence is how long a producer can rightly go without a request to a healthy cluster. It
 // may wait out a dead connection or a dial, then fetch metadata and its id, and back off before each of those steps.
 func (s *stalls) longestSilence(producer *model.ProducerSetup) time.Duration {
 	const steps, margin = 4, 10 * time.Second
@@ -178,14 +178,14 @@ func (s *stalls) allOpen(from, to time.Duration) bool {
 	return len(closed) == 0
 }
 
-// sentSince reports whether one of a stream's attempts began or ended between two instants.
-func (s *stalls) sentSince(of stream, from, to time.Duration) bool {
+// sentSince reports whether one of a producer's attempts began or ended between two instants. Under load, one partition can wait behind others.
+func (s *stalls) sentSince(of process, from, to time.Duration) bool {
 	if h := s.run.History; s.attempts == nil {
-		s.attempts = map[stream][]*model.Attempt{}
+		s.attempts = map[process][]*model.Attempt{}
 		for i := range h.Attempts {
 			if a := &h.Attempts[i]; len(a.Records) > 0 {
 				send := &h.Sends[a.Records[0]]
-				key := stream{process{send.Producer, send.Incarnation}, a.Partition}
+				key := process{send.Producer, send.Incarnation}
 				s.attempts[key] = append(s.attempts[key], a)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kafkasim/kafkasim/checkers/internal/finding"
 	"github.com/kafkasim/kafkasim/checkers/internal/index"
+	"github.com/kafkasim/kafkasim/checkers/internal/promise"
 	"github.com/kafkasim/kafkasim/model"
 )
 
@@ -33,7 +34,7 @@ type checker struct {
 	attempts       []attempt
 	timedOut       *timeouts // once needed
 	groups         []group
-	unstable       func() bool
+	promise        func() *promise.Promise // made when first needed
 	// nodes is what the controller, at 0, and each broker now run with. It is nil for one that no operator has changed.
 	nodes     map[model.BrokerID]*model.NodeSetup
 	changes   model.Changes // the controller's
@@ -43,13 +44,13 @@ type checker struct {
 // Check checks a run whose facts have valid steps. It returns the partitions that a fault corrupted.
 // Their brokers are checked only up to that fault, since damaged bytes can claim any offset. It also returns the
 // partitions that lost committed records, and that a group may use. Some checks of groups need a log that has only grown.
-// unstable reports whether the settings and the load can keep a broker from the controller with no fault at all.
+// The promise says what the settings and the load can do with no fault at all.
 // If until is not model.Never, only the steps before it are checked, and no client.
-func Check(run *index.Run, facts *model.Facts, until time.Duration, unstable func() bool, found *finding.Set) (corrupted, rewritten []model.PartitionID) {
+func Check(run *index.Run, facts *model.Facts, until time.Duration, promised func() *promise.Promise, found *finding.Set) (corrupted, rewritten []model.PartitionID) {
 	c := &checker{
 		run: run, facts: facts, found: found, switches: &run.Setup.Release.Protocol,
 		partitions: make([]partition, len(run.History.Partitions)), brokers: make([]broker, run.Setup.Brokers),
-		attempts: make([]attempt, len(run.History.Attempts)), groups: make([]group, len(run.Setup.Groups)), unstable: unstable,
+		attempts: make([]attempt, len(run.History.Attempts)), groups: make([]group, len(run.Setup.Groups)), promise: promised,
 		activity: map[model.BrokerID][]*model.ClusterStep{},
 		longWait: run.Setup.Broker.ReplicaLagTimeMax, capsMinISR: run.Given.Release.Protocol.EffectiveMinISR,
 	}

@@ -45,5 +45,5 @@ func (c *checker) checkLongWait(p *partition, leader *replica) {
 // reachesController reports whether nothing can have held up a broker's requests to the controller so far. A request
 // on a dead connection waits long after the fault has ended.
 func (c *checker) reachesController(id model.BrokerID) bool {
-	return c.run.LastFault(index.BrokerTarget(id), 0, c.now) == nil && c.run.LastVoterFault(0, c.now) == nil && !c.unstable()
+	return c.run.LastFault(index.BrokerTarget(id), 0, c.now) == nil && c.run.LastVoterFault(0, c.now) == nil && !c.promise().Unstable()
 }
