@@ -70,8 +70,8 @@ func Swarm(setup *model.Setup, choose func(n int) int, opts SwarmOptions) []mode
 	if setup.Disks > 1 && choose(2) == 1 {
 		plan = append(plan, next().diskFailure(from, to, opts)...)
 	}
-	if setup.Brokers > 1 && opts.allow(model.Stop) && opts.allow(model.Hold) && choose(16) == 15 {
-		plan = append(plan, next().lateProposal(from)...)
+	if setup.Brokers > 1 && opts.allow(model.Stop) && opts.allow(model.Slow) && choose(16) == 15 {
+		plan = append(plan, next().lateProposal()...)
 	}
 	if len(plan) > 0 && choose(16) == 15 {
 		if f := &plan[choose(len(plan))]; !instantaneous(f.Verb) && f.Verb != model.FailProcessing {
@@ -178,7 +178,8 @@ func (r *random) diskFailure(from, to time.Duration, opts SwarmOptions) []model.
 		cut := model.Fault{At: f.At, For: f.For, Verb: model.Isolate, Target: broker(model.BrokerID(f.Target.Index)), From: []model.Target{allVoters}, Optional: true}
 		return []model.Fault{cut, f}
 	case opts.allow(model.Kill) && r.oneIn(3):
-		at := min(r.between(f.At, f.At+f.For/2+time.Microsecond), to)
+		f.For = roundedLength(r.setup.Duration) // the next start waits for the broker's session to end
+		at := min(f.At+r.length(time.Second), to)
 		return []model.Fault{f, {At: at, For: r.length(time.Second), Verb: model.Kill, Target: broker(model.BrokerID(f.Target.Index)), Optional: true}}
 	case r.oneIn(3):
 		f.When.Probe = model.ProbeUnsyncedAppend
@@ -186,16 +187,19 @@ func (r *random) diskFailure(from, to time.Duration, opts SwarmOptions) []model.
 	return []model.Fault{f}
 }
 
-// lateProposal restarts a broker twice. The request that would add its first start to an ISR is held until the second has begun.
-func (r *random) lateProposal(at time.Duration) []model.Fault {
-	first := model.Fault{At: at, For: r.length(time.Second), Verb: model.Stop, Target: r.broker(), Optional: true}
+// lateProposal restarts a broker, and again as a leader asks to add it to an ISR. That request is delayed until the broker is
+// back (KIP-903). Each start waits for the last session to end, so the plan begins early.
+func (r *random) lateProposal() []model.Fault {
+	first := model.Fault{At: r.setup.Duration / 10, For: r.length(time.Second), Verb: model.Stop, Target: r.broker(), Optional: true}
 	again := first
-	again.At, again.When.Probe = min(at+first.For, r.setup.Duration), model.ProbeISRProposal
-	hold := again
-	hold.Verb, hold.Target, hold.From = model.Hold, model.Target{Kind: model.TargetIt}, []model.Target{allVoters}
-	session := min(r.setup.Broker.SessionTimeout, r.setup.Duration/2)
-	hold.For = roundedLength(r.between(session/2, session))
-	return []model.Fault{first, hold, again}
+	again.At, again.When.Probe = min(first.At+first.For, r.setup.Duration), model.ProbeISRProposal
+	// A hold would miss the request if its connection has yet to be made.
+	back := min(r.setup.Broker.SessionTimeout, r.setup.Duration) + r.setup.Hardware.Startup.Process + first.For
+	delay := model.Fault{
+		At: again.At, When: again.When, For: time.Millisecond, By: roundedLength(r.between(back, back+2*time.Second)),
+		Verb: model.Slow, Target: model.Target{Kind: model.TargetIt}, From: []model.Target{allVoters}, Optional: true,
+	}
+	return []model.Fault{first, delay, again}
 }
 
 // evictions pauses the members of a group in turn, each for longer than its session. A member

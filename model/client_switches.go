@@ -50,8 +50,8 @@ type ClientSwitches struct {
 	NoBatchSplit bool
 	// WriteToClosedSocket says that with acks=0 the library does not notice that a broker has closed a connection until it has written one more batch to it.
 	WriteToClosedSocket bool
-	// NoGaps keeps an idempotent producer from giving up a batch that may have been written, lets only a partition's
-	// oldest batch time out, and fails all the batches behind one that fails.
+	// NoGaps keeps an idempotent producer from giving up a batch that has had no answer, or an error that follows a write.
+	// Only a partition's oldest batch can fail, and all those behind it fail with it.
 	NoGaps bool
 
 	// NoPollDeadline keeps a member in its group however long it works. Its MaxPollInterval only bounds a rebalance.

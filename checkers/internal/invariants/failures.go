@@ -73,11 +73,11 @@ func (c *checker) checkFirstFailure(id model.RecordID, cause model.Cause) {
 	if t != nil && send.Returned+index.ClockSkew(h.Faults)+time.Millisecond-t.Begun >= producer.Config.TransactionTimeout {
 		return
 	}
-	struck := slices.ContainsFunc(h.Faults, func(f model.AppliedFault) bool { return len(f.Struck) > 0 && f.At <= send.Returned })
-	refused := slices.ContainsFunc(h.Attempts, func(a model.Attempt) bool {
-		return a.Invoked <= send.Returned && a.Error != "" && !fencesProducer(model.Cause(a.Error)) && h.Sends[a.Records[0]].Producer == send.Producer
-	})
-	if !struck && !refused && !c.promise().Unstable() && producer.Config.RequestTimeout > c.promise().Slowest() {
+	struck := func(f model.AppliedFault) bool { return len(f.Struck) > 0 && f.At <= send.Returned }
+	wentWrong := func(a model.Attempt) bool {
+		return a.Invoked <= send.Returned && a.Error != "" && !fencesProducer(model.Cause(a.Error)) && len(a.Records) > 0 && h.Sends[a.Records[0]].Producer == send.Producer
+	}
+	if !slices.ContainsFunc(h.Faults, struck) && !slices.ContainsFunc(h.Attempts, wentWrong) && !c.promise().Unstable() && producer.Config.RequestTimeout > c.promise().Slowest() {
 		c.reportProducer(model.AnomalyNeedlessFailure, id, "at %v a send failed with %s, although no fault had struck, and no request of the producer had gone wrong",
 			send.Returned.Round(time.Microsecond), cause)
 	}
@@ -102,6 +102,7 @@ type stalls struct {
 	*checker
 	checked  map[ending]bool
 	attempts map[process][]*model.Attempt // in order, once needed
+	openings []opening                    // likewise
 }
 
 // check judges a record that was still unacknowledged at an instant. A transactional producer is left out, since it
@@ -160,22 +161,30 @@ func (s *stalls) calmSince(id model.PartitionID, from, to time.Duration) bool {
 	return !slices.ContainsFunc(h.Unsettled, func(u model.Straggler) bool { return u.Partition == model.NoPartition })
 }
 
+// opening is a log that was opened or closed, and whether all logs were open then.
+type opening struct {
+	at      time.Duration
+	allOpen bool
+}
+
 // allOpen reports whether every replica's log was open between two instants. The controller takes a dead broker for active until its session ends.
 func (s *stalls) allOpen(from, to time.Duration) bool {
-	closed := map[[2]int32]bool{}
-	for i := range s.facts.Events {
-		switch e := &s.facts.Events[i]; {
-		case e.At > to:
-			return len(closed) == 0
-		case e.At >= from && (e.Kind == model.EventClosed || e.Kind == model.EventLoaded):
-			return false
-		case e.Kind == model.EventClosed:
-			closed[[2]int32{int32(e.Partition), int32(e.Broker)}] = true
-		case e.Kind == model.EventLoaded || e.Kind == model.EventDeleted:
-			delete(closed, [2]int32{int32(e.Partition), int32(e.Broker)})
+	if s.openings == nil {
+		closed := map[[2]int32]bool{}
+		for i := range s.facts.Events {
+			switch e := &s.facts.Events[i]; e.Kind {
+			case model.EventClosed:
+				closed[[2]int32{int32(e.Partition), int32(e.Broker)}] = true
+			case model.EventLoaded, model.EventDeleted:
+				delete(closed, [2]int32{int32(e.Partition), int32(e.Broker)})
+			default:
+				continue
+			}
+			s.openings = append(s.openings, opening{s.facts.Events[i].At, len(closed) == 0})
 		}
 	}
-	return len(closed) == 0
+	n := sort.Search(len(s.openings), func(i int) bool { return s.openings[i].at > to })
+	return n > 0 && s.openings[n-1].allOpen && s.openings[n-1].at < from
 }
 
 // sentSince reports whether one of a producer's attempts began or ended between two instants. Under load, one partition can wait behind others.

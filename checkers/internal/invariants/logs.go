@@ -16,7 +16,9 @@ func (c *checker) event(e *model.ClusterEvent) {
 	}
 	p := &c.partitions[e.Partition]
 	r := p.replica(e.Broker)
-	r.take(e)
+	if r.take(e); e.Kind == model.EventBecameLeader || e.Kind == model.EventStoppedLeading || e.Kind == model.EventClosed {
+		p.terms = append(p.terms, e)
+	}
 	switch e.Kind {
 	case model.EventLoaded:
 		c.loaded(p, r, e)

@@ -36,8 +36,8 @@ func (c *checker) checkMembers(events index.MemberEvents) {
 		}
 		for number := range int32(setup.Members) {
 			m.checkKnown(number + 1)
-			m.checkLatePolls(number + 1)
 		}
+		m.checkLatePolls()
 		if setup.Config.ConsumerProtocol {
 			for p := range c.run.TopicOf {
 				m.checkOwners(model.PartitionID(p))
@@ -90,28 +90,32 @@ func (m *members) checkKnown(number int32) {
 		case e.Kind == model.MemberLostGeneration || e.Kind == model.MemberEnded:
 			joined, setOut = nil, e.At
 		case e.Kind != model.MemberUnknown || joined == nil || joined.MemberID != e.MemberID:
-		case len(m.removed[e.MemberID]) > 0 && m.removed[e.MemberID][0].At <= e.At || m.deposedLingered(p, since, joined.At):
+		case m.removedBetween(e.MemberID, since, e.At) || m.deposedLingered(p, since, joined.At):
 		default:
 			m.breach(model.AnomalyNeedlessEviction, p, e.At, "member %d was told that the group does not know it, although no coordinator had removed it", number)
 		}
 	}
 }
 
+// removedBetween reports whether a coordinator removed or replaced a member between two instants.
+func (m *members) removedBetween(id string, from, to time.Duration) bool {
+	return slices.ContainsFunc(m.removed[id], func(e *model.GroupEvent) bool { return from <= e.At && e.At <= to })
+}
+
 // deposedLingered reports whether a broker still led a partition after one instant, in an older epoch than another broker had by a later one.
 // As a coordinator, it has not heard of the members that joined its successor.
 func (m *members) deposedLingered(p model.PartitionID, after, by time.Duration) bool {
 	newest, deposed := model.NoEpoch, map[model.BrokerID]bool{}
-	for i := range m.facts.Events {
-		if e := &m.facts.Events[i]; e.Partition == p && e.Kind == model.EventBecameLeader && e.At <= by {
+	for _, e := range m.partitions[p].terms {
+		if e.Kind == model.EventBecameLeader && e.At <= by {
 			newest = max(newest, e.Epoch)
 		}
 	}
-	for i := range m.facts.Events {
-		switch e := &m.facts.Events[i]; {
-		case e.Partition != p:
+	for _, e := range m.partitions[p].terms {
+		switch {
 		case e.Kind == model.EventBecameLeader && e.Epoch < newest:
 			deposed[e.Broker] = true
-		case (e.Kind == model.EventStoppedLeading || e.Kind == model.EventClosed) && e.At < after:
+		case e.Kind != model.EventBecameLeader && e.At < after:
 			delete(deposed, e.Broker)
 		}
 	}
@@ -179,5 +183,5 @@ func (m *members) wasRemoved(h holding, by time.Duration) bool {
 			joined = e.At
 		}
 	}
-	return slices.ContainsFunc(m.removed[id], func(e *model.GroupEvent) bool { return joined <= e.At && e.At <= by })
+	return m.removedBetween(id, joined, by)
 }

@@ -38,7 +38,7 @@ func (c *checker) checkProducers() {
 			continue
 		}
 		if before := &records[a.Records[0]]; before.latest != nil {
-			c.checkRetry(producer, before, a)
+			c.checkRetry(producer, records, a)
 			c.checkSequenceRetry(records, before.latest, a)
 		}
 		split := a.Error == tooLarge
@@ -85,19 +85,26 @@ func (c *checker) checkUnconfirmed(id model.RecordID, send *model.Send, attempte
 // tooLarge is the one error after which a batch is sent again, in halves, whatever retries says.
 const tooLarge = "MESSAGE_TOO_LARGE"
 
-func (c *checker) checkRetry(producer *model.ProducerSetup, before *sent, retry *model.Attempt) {
-	problem := ""
+func (c *checker) checkRetry(producer *model.ProducerSetup, records []sent, retry *model.Attempt) {
+	problem, before := "", &records[retry.Records[0]]
 	switch previous := before.latest; {
 	case previous.Error == tooLarge:
 	case previous.Outcome == model.Acked || previous.Error == "":
 		problem = "its last attempt had not failed"
 	case previous.Returned != model.Never && previous.Returned > retry.Invoked:
 		problem = "its last attempt was still under way"
-	case before.unsure && producer.Config.Idempotence && c.run.Setup.Release.ClientSwitches(producer.Client).NoGaps:
-	case int(before.attempts) > producer.Config.Retries:
+	case int(before.attempts) <= producer.Config.Retries:
+	case c.run.Setup.Release.ClientSwitches(producer.Client).NoGaps && (before.unsure && producer.Config.Idempotence || c.behindAnother(records, previous)):
+	default:
 		problem = fmt.Sprintf("retries is %d", producer.Config.Retries)
 	}
 	if problem != "" {
 		c.reportProducer(model.AnomalyNeedlessRetry, retry.Records[0], "at %v the producer sent a batch again, although %s", retry.Invoked.Round(time.Microsecond), problem)
 	}
+}
+
+// behindAnother reports whether the batch before an attempt's own still had no outcome when that attempt was sent.
+func (c *checker) behindAnother(records []sent, a *model.Attempt) bool {
+	id := c.sentBefore(records, a)
+	return id != finding.NoRecord && c.run.History.Sends[id].Returned >= a.Invoked
 }

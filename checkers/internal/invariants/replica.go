@@ -23,6 +23,8 @@ type partition struct {
 
 	lastLeader model.BrokerID
 	leader     *replica // the one that last began to lead, or nil
+	// terms is the events at which its brokers began to lead, stopped, or closed their logs.
+	terms []*model.ClusterEvent
 	// commits is each rise of the highest high watermark that any leader has had.
 	commits []commit
 	// deletedBelow is the highest log start that retention, or a fault, accounts for.

@@ -143,11 +143,12 @@ func (j *Judge) cutOffForGood(group int32) excuse {
 	var last *model.AppliedFault
 	absent := 0
 	for member := range int32(setup.Members) {
-		switch fault, gone := j.lastingOn(j.run.MemberTarget(group, member+1)); {
+		target := j.run.MemberTarget(group, member+1)
+		switch fault, gone := j.lastingOn(target); {
 		case fault == nil:
-		case setup.Style == model.Simple || !gone && (hindered || j.pausedForGood(j.run.MemberTarget(group, member+1))):
+		case setup.Style == model.Simple || !gone && (hindered || j.struckForGood(target, model.Pause)):
 			return excuse{promise.LastingFault, fault}
-		case gone || fault.Verb == model.Stop:
+		case gone || j.struckForGood(target, model.Stop):
 			absent, last = absent+1, fault
 		}
 	}
@@ -166,8 +167,8 @@ func (j *Judge) cutOffForGood(group int32) excuse {
 	return e.when(setup.Config.OffsetsInZooKeeper || e.Rule == promise.LastingFault)
 }
 
-func (j *Judge) pausedForGood(machine model.Target) bool {
+func (j *Judge) struckForGood(machine model.Target, verb model.Verb) bool {
 	return slices.ContainsFunc(j.run.History.Faults, func(f model.AppliedFault) bool {
-		return f.Verb == model.Pause && index.Lasting(&f) && index.Strikes(&f, machine)
+		return f.Verb == verb && index.Lasting(&f) && index.Strikes(&f, machine)
 	})
 }

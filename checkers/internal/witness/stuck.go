@@ -281,6 +281,15 @@ func (j *Judge) whyGroupStuck(key finding.Key) excuse {
 // stillHindered reports whether a group's requests were still failing or waiting, long after healing. A group that
 // has simply stopped asking is not excused by what might have stood in its way.
 func (j *Judge) stillHindered(g int32) bool {
+	hindered, known := j.hindered[g]
+	if !known {
+		hindered = j.findHindrance(g)
+		j.hindered[g] = hindered
+	}
+	return hindered
+}
+
+func (j *Judge) findHindrance(g int32) bool {
 	group := &j.run.Setup.Groups[g]
 	for member := range int32(group.Members) {
 		if len(j.members.Since(g, member+1, j.run.Setup.Duration+afterRecovery)) > 0 {
@@ -291,11 +300,15 @@ func (j *Judge) stillHindered(g int32) bool {
 		group.Output != nil && (j.outputWaits(int32(*group.Output)) || j.neverArrived(int32(*group.Output)))
 }
 
-// neverArrived reports whether no broker ever handled one of a producer's batches with acks=0, which may thus still be on its way.
+// neverArrived reports whether a producer's last batch to some broker has acks=0 and was never handled, so that it may still be on its way.
 func (j *Judge) neverArrived(producer int32) bool {
-	h := j.run.History
-	for i := range h.Attempts {
-		if a := &h.Attempts[i]; j.attemptFacts().handled[i] == nil && len(a.Records) > 0 && h.Sends[a.Records[0]].Producer == producer {
+	h, seen := j.run.History, map[route]bool{}
+	for i := range slices.Backward(h.Attempts) {
+		a := &h.Attempts[i]
+		if len(a.Records) == 0 || h.Sends[a.Records[0]].Producer != producer || seen[j.routeOf(a)] {
+			continue
+		}
+		if seen[j.routeOf(a)] = true; j.attemptFacts().handled[i] == nil {
 			return j.run.Setup.Producers[producer].Config.Acks == model.AcksNone
 		}
 	}

@@ -89,6 +89,7 @@ type Judge struct {
 	firstSends                     map[source]model.RecordID
 	lostOffsets                    map[lostOffset]excuse
 	stuckGroups                    map[finding.Key]excuse
+	hindered                       map[int32]bool // by group
 }
 
 // New returns the judge of a run whose facts have valid steps. wipe is the fault that cost the quorum committed metadata, or nil.
@@ -96,7 +97,8 @@ func New(analysis *causes.Analysis, promised *promise.Promise, wipe *model.Appli
 	j := &Judge{
 		run: analysis.Run, facts: analysis.Facts, switches: &analysis.Run.Setup.Release.Protocol, causes: analysis, promise: promised,
 		members: index.NewMemberEvents(analysis.Facts), consumers: map[finding.Key]*consumerFacts{}, casesOf: map[finding.Key][]*causes.Case{},
-		stuckGroups: map[finding.Key]excuse{}, lostOffsets: map[lostOffset]excuse{}, nodes: map[*model.ClusterStep]*model.NodeSetup{},
+		stuckGroups: map[finding.Key]excuse{}, hindered: map[int32]bool{},
+		lostOffsets: map[lostOffset]excuse{}, nodes: map[*model.ClusterStep]*model.NodeSetup{},
 	}
 	if wipe != nil {
 		j.lostMetadata = excuse{promise.EmptyVoter, wipe}.then("after which Kafka promises nothing")

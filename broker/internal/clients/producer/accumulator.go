@@ -49,8 +49,10 @@ type batch struct {
 	sentTo       metadata.Leader
 	unanswered   bool
 	mayBeWritten bool
-	renumbered   bool // since its latest attempt
-	done         bool
+	// awaitsResponse says that no broker has answered since the batch was last sent. unsure says that one has answered with an error that follows a write.
+	awaitsResponse, unsure bool
+	renumbered             bool // since its latest attempt
+	done                   bool
 
 	spareRecords []model.RecordID // room for records, if the batch is recycled
 }
@@ -192,7 +194,7 @@ func (p *Producer) backoffEnd(b *batch) time.Duration {
 // when it was last queued, and never give up one that is in flight.
 func (p *Producer) deadline(b *batch) time.Duration {
 	switch {
-	case p.mustKeep(b), p.config.Switches.NoGaps && cmp.Or(b.queue.oldest(), b) != b:
+	case p.mustKeep(b), p.behindOldest(b):
 		return model.Never
 	case p.settings.DeliveryTimeout < model.Never/2:
 		return b.created + p.settings.DeliveryTimeout
@@ -211,7 +213,12 @@ func (p *Producer) watchDeadline(b *batch) {
 
 // mustKeep reports whether the library will not give a batch up, because it may have been written.
 func (p *Producer) mustKeep(b *batch) bool {
-	return p.config.Switches.NoGaps && p.settings.Idempotence && (b.mayBeWritten || b.unanswered)
+	return p.config.Switches.NoGaps && p.settings.Idempotence && (b.unsure || b.awaitsResponse)
+}
+
+// behindOldest reports whether the library leaves a batch's fate to an older batch of its partition.
+func (p *Producer) behindOldest(b *batch) bool {
+	return p.config.Switches.NoGaps && cmp.Or(b.queue.oldest(), b) != b
 }
 
 func (p *Producer) expire() {
@@ -258,17 +265,14 @@ func (p *Producer) giveUp(b *batch, cause model.Cause, why string) {
 	if p.process.Tracing() {
 		p.process.Tracef("gives up %s: %s", p.describe(b), why)
 	}
-	first := b.records[0]
 	p.recorder.Failure(cause, b.records...)
 	p.complete(b, b.outcomeIfGivenUp(), model.NoOffset)
 	if p.failed = true; p.Transactional() {
 		p.dropProducer(why)
 	} else if p.config.Switches.NoGaps {
 		for _, behind := range slices.Concat(b.queue.inFlight, b.queue.waiting) {
-			if behind.records[0] > first {
-				p.recorder.Failure(cause, behind.records...)
-				p.complete(behind, behind.outcomeIfGivenUp(), model.NoOffset)
-			}
+			p.recorder.Failure(cause, behind.records...)
+			p.complete(behind, behind.outcomeIfGivenUp(), model.NoOffset)
 		}
 	}
 }

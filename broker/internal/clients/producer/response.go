@@ -14,7 +14,10 @@ func (p *Producer) answered(c *call, response *wire.ProduceResponse, err error) 
 		} else if p.config.Bugs.AckOnDisconnect && !b.done {
 			p.complete(b, model.Acked, model.NoOffset)
 		}
-		b.unanswered = false
+		if b.unanswered = false; err == nil && !b.done && !p.behindOldest(b) {
+			b.awaitsResponse = false
+			b.unsure = b.unsure || result.Error == wire.RequestTimedOut || result.Error == wire.NotEnoughReplicasAfterAppend
+		}
 		p.recordAttempt(b, result, err == nil)
 		if !b.done { // otherwise it timed out on the way
 			p.settle(b, result)
@@ -54,7 +57,7 @@ func (p *Producer) settle(b *batch, result wire.ProduceResult) {
 		return
 	case err == wire.MessageTooLarge && len(b.records) > 1 && !p.config.Switches.NoBatchSplit:
 		p.split(b)
-	case (b.attempts <= p.settings.Retries || p.mustKeep(b)) && (err.Retriable() || p.sequenceRetriable(b, err)):
+	case p.behindOldest(b), (b.attempts <= p.settings.Retries || p.mustKeep(b)) && (err.Retriable() || p.sequenceRetriable(b, err)):
 		if p.process.Tracing() {
 			p.process.Tracef("will retry %s: %v", p.describe(b), err)
 		}

@@ -170,7 +170,7 @@ func (p *Producer) take(q *queue) *batch {
 	}
 	q.waiting, q.inFlight = remove(q.waiting, b), append(q.inFlight, b)
 	b.attempts++
-	b.unanswered = true
+	b.unanswered, b.awaitsResponse = true, true
 	b.sentTo, b.renumbered = p.client.Leader(q.id), false
 	b.attempt = p.recorder.Attempt(model.Attempt{
 		Records: b.records, Partition: q.id, Broker: b.sentTo.Broker, ProducerEpoch: b.bytes.Producer().Epoch, Invoked: p.process.Now(),
