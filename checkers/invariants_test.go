@@ -379,6 +379,29 @@ func TestInvariantsOfRecoveryAndTruncation(t *testing.T) {
 	})
 }
 
+func TestInvariantsOfTruncationWithoutEpochs(t *testing.T) {
+	const missed, uncut = model.AnomalyMissedTruncation, "had not cut its log from 1 to its high watermark, 0"
+	// restart brings broker 3 back with a record that is above its high watermark.
+	restart := func(c *cluster, epochs bool) {
+		c.Setup.Release.Protocol.LeaderEpochs, c.Setup.Release.Protocol.FencedFetches = epochs, epochs
+		c.produce(1)
+		c.restart(model.Kill, 0, 1)
+	}
+	checkInvariants(t, []invariant{
+		{"after a start", missed, uncut, func(c *cluster, bad bool) {
+			if restart(c, false); !bad {
+				c.truncate(3, 0)
+				c.replicate(3)
+			}
+			c.produce(1)
+		}},
+		{"only without epochs", missed, uncut, func(c *cluster, bad bool) {
+			restart(c, !bad)
+			c.produce(1)
+		}},
+	})
+}
+
 func TestInvariantsOfRetention(t *testing.T) {
 	const early, withinLimits = model.AnomalyEarlyDeletion, "neither retention.ms nor retention.bytes"
 	checkInvariants(t, []invariant{

@@ -128,6 +128,8 @@ const (
 	AnomalyIllegalElection AnomalyKind = "illegal-election"
 	// AnomalyNeedlessTruncation is a follower's cut of a record that its leader has.
 	AnomalyNeedlessTruncation AnomalyKind = "needless-truncation"
+	// AnomalyMissedTruncation is a follower without leader epochs that kept records above its high watermark.
+	AnomalyMissedTruncation AnomalyKind = "missed-truncation"
 	// AnomalyRecoveryLoss is a replica that started without a record that no fault had taken.
 	AnomalyRecoveryLoss AnomalyKind = "recovery-loss"
 	// AnomalyEarlyDeletion is a deletion that the retention of a topic, or of a group's offsets, does not allow.
@@ -166,7 +168,8 @@ func AnomalyKinds() []AnomalyKind {
 		AnomalyTwoLeaders, AnomalyReplicasDiverged, AnomalyISRBehind, AnomalyWatermarkPastEnd,
 		AnomalyLeaderBehind, AnomalyCommittedTruncated,
 		AnomalyEarlyAck, AnomalyWatermarkAhead, AnomalyBelowMinISR, AnomalyEarlyISRJoin, AnomalyLateISRShrink, AnomalyIllegalElection,
-		AnomalyNeedlessTruncation, AnomalyRecoveryLoss, AnomalyEarlyDeletion, AnomalySequenceBroken, AnomalyNeedlessRetry, AnomalyNeedlessFailure,
+		AnomalyNeedlessTruncation, AnomalyMissedTruncation,
+		AnomalyRecoveryLoss, AnomalyEarlyDeletion, AnomalySequenceBroken, AnomalyNeedlessRetry, AnomalyNeedlessFailure,
 		AnomalyUncommittedRead, AnomalyWrongPosition, AnomalyGenerationReused, AnomalyCommitAhead, AnomalyCommitOverdue,
 		AnomalyTwoOwners, AnomalyNeedlessEviction,
 	}

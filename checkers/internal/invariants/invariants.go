@@ -119,6 +119,7 @@ func (c *checker) replicaStep(p *partition, r *replica, s *model.ClusterStep) {
 		c.accepted(p, r, s)
 	case model.StepFollowerWrite:
 		c.checkLag(p)
+		c.checkCut(p, r)
 		r.write(s)
 	case model.StepHighWatermark:
 		c.highWatermark(p, r, s)

@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -19,6 +20,7 @@ func (c *checker) event(e *model.ClusterEvent) {
 	if r.take(e); e.Kind == model.EventBecameLeader || e.Kind == model.EventStoppedLeading || e.Kind == model.EventClosed {
 		p.terms = append(p.terms, e)
 	}
+	c.followCuts(p, r, e)
 	switch e.Kind {
 	case model.EventLoaded:
 		c.loaded(p, r, e)
@@ -132,6 +134,28 @@ func (c *checker) checkTruncation(p *partition, r *replica, e *model.ClusterEven
 	if epoch := r.epochAt(e.To); leader.epoch == e.Epoch && epoch != model.NoEpoch && epoch == leader.epochAt(e.To) && e.To >= leader.start {
 		c.report(model.AnomalyNeedlessTruncation, p, e.To, "broker %d cut its log from %d to %d, although its leader, broker %d, has the same record at offset %[3]d",
 			r.broker, e.LogEnd, e.To, leader.broker)
+	}
+}
+
+// followCuts checks that a follower without leader epochs cuts its log to its high watermark. The rule for KIP-101
+// excuses the divergence that is left after that cut, and would also hide a follower that never made it.
+func (c *checker) followCuts(p *partition, r *replica, e *model.ClusterEvent) {
+	if e.Kind == model.EventTruncated && e.To > e.HighWatermark {
+		c.checkCut(p, r)
+	}
+	r.mustCut = nil
+	if (e.Kind == model.EventLoaded || e.Kind == model.EventStoppedLeading) && e.HighWatermark < e.LogEnd &&
+		!cmp.Or(c.nodes[r.broker], c.run.Given.Node(r.broker)).Release.Protocol.LeaderEpochs {
+		r.mustCut = e
+	}
+}
+
+// checkCut is called when a replica shows that it follows a leader.
+func (c *checker) checkCut(p *partition, r *replica) {
+	if e := r.mustCut; e != nil {
+		r.mustCut = nil
+		c.report(model.AnomalyMissedTruncation, p, e.HighWatermark, "broker %d followed a leader, although it had not cut its log from %d to its high watermark, %d",
+			r.broker, e.LogEnd, e.HighWatermark)
 	}
 }
 

@@ -60,7 +60,9 @@ type replica struct {
 	proposedAfter int
 	proposedAt    time.Duration // when a leader last asked for that
 	closedCleanly bool
-	durable       model.Offset // by the disk's account, since it was closed
+	// mustCut is the event at which it started or stopped leading with records above its high watermark, until it has cut them. It is nil with leader epochs.
+	mustCut *model.ClusterEvent
+	durable model.Offset // by the disk's account, since it was closed
 
 	// These are of its latest time as leader.
 	epoch         model.LeaderEpoch

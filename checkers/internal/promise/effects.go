@@ -29,6 +29,8 @@ type machine struct {
 	// long those faults can keep the machine from reaching the controller.
 	stalls  int
 	silence time.Duration
+	// partial says that some such fault still lets requests through, however long it lasts.
+	partial bool
 	delayed bool // requests to or from the machine may be handled late, or cut off
 
 	lostPower, wiped, corrupted, failedSync bool
@@ -186,7 +188,7 @@ func (e faultEffects) stall(m *machine, who model.Target, f *model.AppliedFault,
 	if len(f.From) > 0 && !slices.ContainsFunc(f.From, func(t model.Target) bool { return !isClient(t) }) {
 		return
 	}
-	m.stalls++
+	m.stalls, m.partial = m.stalls+1, m.partial || f.Verb != model.Pause && f.Verb != model.Isolate
 	if len(f.From) == 0 || who.Kind == model.TargetController || slices.ContainsFunc(f.From, e.mayBeVoter) {
 		m.silence += silence
 	}

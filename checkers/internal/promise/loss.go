@@ -114,7 +114,8 @@ func (part *partition) uncleanElection() string {
 	for i, r := range part.replicas {
 		// It takes one fault for leader r to remove its followers from the ISR, and another for r to be fenced.
 		// One network cut can do both, if it ends in time for r's ISR change and too late for r's heartbeat.
-		both := broker.ReplicaLagTimeMax <= r.silence+broker.ReplicaFetchWaitMax && r.silence <= broker.SessionTimeout
+		// A longer delay can too, since some requests still get through it.
+		both := broker.ReplicaLagTimeMax <= min(r.silence, broker.SessionTimeout)+broker.ReplicaFetchWaitMax && (r.silence <= broker.SessionTimeout || r.partial)
 		shrinksISR := (r.stalls > 0 || r.corrupted) && (r.faults > 1 || both)
 		if r.fencings > 0 && part.mayBeLastInISR(i, shrinksISR, func(replica) bool { return true }) {
 			return cmp.Or(when(forced, ForcedElection.Reason), UncleanElection.Reason)

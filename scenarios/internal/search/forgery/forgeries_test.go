@@ -16,7 +16,7 @@ func neverPermitted() []model.AnomalyKind {
 		model.AnomalyFailedButRead, model.AnomalyTransactionCycle, model.AnomalyTwoLeaders, model.AnomalyWatermarkPastEnd,
 		model.AnomalyEarlyAck, model.AnomalyWatermarkAhead, model.AnomalyBelowMinISR, model.AnomalyEarlyISRJoin,
 		model.AnomalyIllegalElection, model.AnomalyNeedlessTruncation, model.AnomalyRecoveryLoss, model.AnomalyEarlyDeletion,
-		model.AnomalySequenceBroken, model.AnomalyNeedlessRetry, model.AnomalyNeedlessFailure,
+		model.AnomalySequenceBroken, model.AnomalyNeedlessRetry, model.AnomalyNeedlessFailure, model.AnomalyMissedTruncation,
 		model.AnomalyUncommittedRead, model.AnomalyWrongPosition,
 		model.AnomalyCommitAhead, model.AnomalyCommitOverdue, model.AnomalyLateISRShrink, model.AnomalyGenerationReused,
 		model.AnomalyTwoOwners, model.AnomalyNeedlessEviction,
