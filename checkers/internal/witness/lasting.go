@@ -39,7 +39,8 @@ func (j *Judge) highestMinISR(p model.PartitionID) int {
 // leftByLastingFault is the witness that a lasting fault keeps a partition from its leader or its ISR. A broker that is
 // simply gone is no excuse while the partition has a leader and enough other replicas, or another candidate in its ISR.
 func (j *Judge) leftByLastingFault(last *model.Decision) excuse {
-	if j.strandsHealthyFollower(last) {
+	couldElect := last.Leader == model.NoBroker && slices.ContainsFunc(last.ISR, j.unharmed)
+	if couldElect || j.strandsHealthyFollower(last) {
 		return excuse{}
 	}
 	var lost *model.AppliedFault
