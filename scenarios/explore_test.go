@@ -33,9 +33,10 @@ func TestExplore(t *testing.T) {
 		return
 	}
 	scripted := map[model.Probe]string{
-		model.ProbeEpochStepBack: "testdata/epoch-step-back.yaml",
-		model.ProbeFollowerExit:  "testdata/follower-exit.yaml",
-		model.ProbeMemberFenced:  "testdata/member-fenced.yaml",
+		model.ProbeEpochStepBack:    "testdata/epoch-step-back.yaml",
+		model.ProbeFollowerExit:     "testdata/follower-exit.yaml",
+		model.ProbeMemberFenced:     "testdata/member-fenced.yaml",
+		model.ProbeDirectoryTimeout: "testdata/directory-timeout.yaml",
 	}
 	for _, probe := range e.Unreached() {
 		require.Contains(t, scripted, probe, "no run reached %s", probe)

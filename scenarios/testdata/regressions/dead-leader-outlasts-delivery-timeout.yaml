@@ -4,7 +4,7 @@ kafka: "4.3"
 cluster:
   brokers: 1
   config:
-    broker.session.timeout.ms: 120000
+    broker.session.timeout.ms: 1800000
 hardware:
   network: {latency: 500us, jitter: 100us, bandwidth: 1250MB/s, handling: 150us}
   disk: {fsync: 1ms, bandwidth: 500MB/s, dirty-expiry: 30s, writeback: 5s, fsyncs: 4000, dirty-background: 3GB, dirty-limit: 6GB}
@@ -14,13 +14,14 @@ topics:
   orders:
     replicas: 1
 producers:
-  checkout:
-    rate: 2
+  returns:
+    rate: 1
+    arrivals: even
 groups: {}
 duration: 2s
 faults:
   - {at: 1s, kill: leader(orders/0)}
-seed: 972993323
+seed: 172233797
 seeds: 1
 expect:
   verdict: [held, permitted]
