@@ -47,6 +47,8 @@ func (j *Judge) leftByLastingFault(last *model.Decision) excuse {
 	left, candidates := 0, 0
 	for _, id := range last.Replicas {
 		switch fault, gone := j.lastingOn(index.BrokerTarget(id)); {
+		case gone && j.addedWhenGone(id, fault, last):
+			return excuse{promise.LastingFault, fault}.then("and a late request added that broker to the ISR of an idle partition")
 		case gone:
 			lost = fault
 		case fault != nil:
@@ -58,6 +60,16 @@ func (j *Judge) leftByLastingFault(last *model.Decision) excuse {
 		}
 	}
 	return excuse{promise.LastingFault, lost}.when(lost != nil && (candidates == 0 || left < j.highestMinISR(last.Partition)))
+}
+
+// addedWhenGone reports whether a broker joined an ISR after a fault had taken it for good, which it can before KIP-841.
+// It then stays there for as long as nothing is written, since it lacks nothing.
+func (j *Judge) addedWhenGone(id model.BrokerID, fault *model.AppliedFault, last *model.Decision) bool {
+	leader := j.log(last.Partition).lastLeader()
+	return !j.switches.ActiveJoiners && leader != nil && leader.HighWatermark == leader.LogEnd && slices.Contains(last.ISR, id) &&
+		slices.ContainsFunc(j.log(last.Partition).decisions, func(d *model.Decision) bool {
+			return d.At > fault.At && slices.Contains(d.ISR, id) && !slices.Contains(j.decisionAt(d.Partition, d.At-1).ISR, id)
+		})
 }
 
 func (j *Judge) unharmed(id model.BrokerID) bool {

@@ -78,12 +78,12 @@ func (j *Judge) followsLeaderInGap(cut *model.ClusterEvent) excuse {
 	return excuse{}
 }
 
-// epochsOutOfOrder is the witness that a replica wrote in an old epoch on top of later ones, so that it cannot tell where to truncate.
+// epochsOutOfOrder is the witness that a replica wrote in an old epoch on top of later ones, so that it cannot tell where
+// to truncate. Or it heard of an old epoch only after it had copied a later one, and cut its log to match that deposed leader.
 func (j *Judge) epochsOutOfOrder(cut *model.ClusterEvent) excuse {
-	if slices.IsSortedFunc(cut.Spans, func(a, b model.Span) int { return cmp.Compare(a.Epoch, b.Epoch) }) {
-		return excuse{}
-	}
-	return j.truncationFlaw()
+	sorted := slices.IsSortedFunc(cut.Spans, func(a, b model.Span) int { return cmp.Compare(a.Epoch, b.Epoch) })
+	deposed := slices.ContainsFunc(cut.Spans, func(s model.Span) bool { return s.Epoch > cut.Epoch && s.First <= cut.To && cut.To < s.End })
+	return j.truncationFlaw().when(!sorted || deposed)
 }
 
 // truncationFlaw names the release's oldest flaw in how a follower finds where to truncate.

@@ -42,6 +42,19 @@ func SettleLimit(setup *model.Setup, history *model.History) time.Duration {
 	return recoveryLimit + producing + consuming
 }
 
+// transactionSkew is how much later than its timeout a transaction can be aborted, because a clock that had jumped stamped its start.
+func transactionSkew(setup *model.Setup, faults []model.AppliedFault) (skew time.Duration) {
+	if !slices.ContainsFunc(setup.Producers, func(p model.ProducerSetup) bool { return p.Config.TransactionalID != "" }) {
+		return 0
+	}
+	for i := range faults {
+		if f := &faults[i]; f.Verb == model.ClockJump && len(f.Struck) > 0 {
+			skew = min(skew+min(f.By.Abs(), overtime), overtime)
+		}
+	}
+	return skew
+}
+
 // patience is how long a healthy system may go without advancing. It counts only the settings of the parts that
 // are waited for, so that a long timeout of one client does not hide that another is stuck.
 func patience(setup *model.Setup, stragglers []model.Straggler, drained bool) time.Duration {

@@ -142,7 +142,7 @@ func (s *simulation) workAndSettle(injector *faults.Injector) error {
 	}
 	s.cluster.LeaveOut(injector.Applied())
 	s.world.Tracef("run", "the faults are healed; waiting for the cluster to settle")
-	healed := Healed{Setup: s.setup, World: s.world, Cluster: s.cluster, Advance: s.advance, Stragglers: s.cluster.Stragglers()}
+	healed := Healed{Setup: s.setup, World: s.world, Cluster: s.cluster, Faults: injector.Applied(), Advance: s.advance, Stragglers: s.cluster.Stragglers()}
 	var err error
 	if s.cluster.History().Unsettled, err = healed.Settle(); err != nil {
 		return err

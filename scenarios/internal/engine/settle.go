@@ -36,6 +36,7 @@ type Healed struct {
 	Setup   *model.Setup
 	World   *sim.World
 	Cluster *broker.Cluster
+	Faults  []model.AppliedFault
 	// Advance runs the world until an instant.
 	Advance func(to time.Duration) error
 	// Stragglers yields the parts that the run waits for.
@@ -47,7 +48,7 @@ type Healed struct {
 // If [overtime] or the budget of events ends the wait first, the stragglers are marked as advancing.
 func (h Healed) Settle() ([]model.Straggler, error) {
 	start, advanced := h.World.Now(), h.Cluster.WatchProgress()
-	lastAdvance, limit := start, SettleLimit(h.Setup, h.Cluster.History())
+	lastAdvance, limit := start, SettleLimit(h.Setup, h.Cluster.History())+transactionSkew(h.Setup, h.Faults)
 	stuck := false
 	err := h.await(limit+overtime, func(now time.Duration) bool {
 		if none(h.Stragglers) && h.Cluster.Drained() {
