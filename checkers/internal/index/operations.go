@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -118,7 +119,18 @@ func (r *Run) CreatedBy(p model.PartitionID) *model.AppliedFault {
 	if first := r.History.Partitions[p-model.PartitionID(partition.Partition)].Created; first != nil && *first == *partition.Created {
 		return r.LastOperation(model.CreateTopic, p, *partition.Created)
 	}
-	return r.LastOperation(model.AddPartitions, p, *partition.Created)
+	// Two requests can be under way at once, and one can be refused after an earlier try of it has taken effect.
+	size := partition.Partition
+	for q := p; r.Own(q) && r.History.Partitions[q].Partition == size && r.History.Partitions[q].Created != nil && *r.History.Partitions[q].Created == *partition.Created; q++ {
+		size++
+	}
+	var made *model.AppliedFault
+	for f := range r.Operations(model.AddPartitions, p) {
+		if f.At <= *partition.Created && f.Partitions == int(size) && (made == nil || made.Refused() || !f.Refused()) {
+			made = f
+		}
+	}
+	return cmp.Or(made, r.LastOperation(model.AddPartitions, p, *partition.Created))
 }
 
 // Recreated reports whether a partition belongs to a topic that was created in the place of a deleted one.

@@ -47,17 +47,20 @@ type hiddenCommit struct{ begun, confirmed time.Duration }
 
 func (j *Judge) commitsWithResults(key finding.Key) (commits []hiddenCommit) {
 	h := j.run.History
-	from := func(group int32, id model.RecordID) bool {
-		return group == key.Group && j.run.Offered(id) && h.Sends[id].Partition == key.Partition
+	// A record that is sent again to a topic's successor has that one's partition, although the group may have received it in the deleted one.
+	from := func(group int32, id model.RecordID, by time.Duration) bool {
+		received := j.consumerFacts(key).deliveries[id]
+		return group == key.Group && j.run.Offered(id) && h.Sends[id].Partition == key.Partition &&
+			(!j.run.Recreated(key.Partition) || len(received) > 0 && received[0].poll.Returned <= by)
 	}
 	for i := range h.Processings {
-		if p := &h.Processings[i]; j.run.Setup.Groups[key.Group].Commit == model.CommitWithResult && from(p.Group, p.Record) {
+		if p := &h.Processings[i]; j.run.Setup.Groups[key.Group].Commit == model.CommitWithResult && from(p.Group, p.Record, p.At) {
 			commits = append(commits, hiddenCommit{p.At, p.At})
 		}
 	}
 	for _, d := range h.Derivations {
 		t := j.run.Transaction(d.Record)
-		if t == nil || t.Outcome != model.Acked || !from(d.Group, d.Source) {
+		if t == nil || t.Outcome != model.Acked || !from(d.Group, d.Source, t.Returned) {
 			continue
 		}
 		confirmed := t.Returned

@@ -133,11 +133,11 @@ func (j *Judge) diedInHand(receipt *model.ClusterStep, later []int32) excuse {
 		}
 		return model.Never
 	}
-	until := nextHandled(func(*model.ClusterStep) bool { return true })
-	fault := j.run.LastFault(index.BrokerTarget(receipt.Broker), receipt.At, until)
 	// Before KIP-497 the lock is held while a leader waits for ZooKeeper, which a lasting fault can make it do for ever.
 	// The broker still takes batches for its other partitions, on other connections.
-	if !j.switches.AlterPartition && nextHandled(func(s *model.ClusterStep) bool { return s.Partition == receipt.Partition }) == model.Never {
+	until := nextHandled(func(s *model.ClusterStep) bool { return j.switches.AlterPartition || s.Partition == receipt.Partition })
+	fault := j.run.LastFault(index.BrokerTarget(receipt.Broker), receipt.At, until)
+	if !j.switches.AlterPartition && until == model.Never {
 		if lasting, _ := j.lastingOn(index.BrokerTarget(receipt.Broker)); lasting != nil || j.noQuorum().found() {
 			return excuse{promise.NeverWritten, cmp.Or(lasting, fault)}
 		}
