@@ -119,14 +119,19 @@ func (r *Run) CreatedBy(p model.PartitionID) *model.AppliedFault {
 	if first := r.History.Partitions[p-model.PartitionID(partition.Partition)].Created; first != nil && *first == *partition.Created {
 		return r.LastOperation(model.CreateTopic, p, *partition.Created)
 	}
-	// Two requests can be under way at once, and one can be refused after an earlier try of it has taken effect.
-	size := partition.Partition
-	for q := p; r.Own(q) && r.History.Partitions[q].Partition == size && r.History.Partitions[q].Created != nil && *r.History.Partitions[q].Created == *partition.Created; q++ {
-		size++
+	addedWith := func(number int) bool {
+		q := p + model.PartitionID(number-int(partition.Partition))
+		if q < p || !r.Own(q) {
+			return false
+		}
+		other := &r.History.Partitions[q]
+		return int(other.Partition) == number && other.Created != nil && *other.Created == *partition.Created
 	}
+	// Two requests can be under way at once, and one can be refused after an earlier try of it has taken effect.
+	// So the request is known by the number of partitions that the topic had afterwards.
 	var made *model.AppliedFault
 	for f := range r.Operations(model.AddPartitions, p) {
-		if f.At <= *partition.Created && f.Partitions == int(size) && (made == nil || made.Refused() || !f.Refused()) {
+		if f.At <= *partition.Created && addedWith(f.Partitions-1) && !addedWith(f.Partitions) && (made == nil || made.Refused() || !f.Refused()) {
 			made = f
 		}
 	}

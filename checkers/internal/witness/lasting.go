@@ -117,11 +117,11 @@ func (j *Judge) noQuorum() excuse {
 // awaitsZooKeeper is the witness that a partition's leader looks healthy, and still waits to write some partition's ISR to
 // ZooKeeper. Requests for that partition wait meanwhile, and so do those behind them on their connections.
 func (j *Judge) awaitsZooKeeper(p model.PartitionID) excuse {
-	if p == model.NoPartition || j.switches.AlterPartition || !j.noQuorum().found() {
+	if p == model.NoPartition || j.switches.AlterPartition {
 		return excuse{}
 	}
-	leader := j.decisionAt(p, model.Never).Leader
-	return j.noQuorum().when(slices.ContainsFunc(j.facts.Steps, func(s model.ClusterStep) bool {
+	e, leader := j.noQuorum(), j.decisionAt(p, model.Never).Leader
+	return e.when(e.found() && slices.ContainsFunc(j.facts.Steps, func(s model.ClusterStep) bool {
 		return s.Kind == model.StepISRProposal && s.Broker == leader && s.At >= j.lastAnsweredDecision(s.Partition)
 	}))
 }

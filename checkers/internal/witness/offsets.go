@@ -47,11 +47,11 @@ type hiddenCommit struct{ begun, confirmed time.Duration }
 
 func (j *Judge) commitsWithResults(key finding.Key) (commits []hiddenCommit) {
 	h := j.run.History
-	// A record that is sent again to a topic's successor has that one's partition, although the group may have received it in the deleted one.
+	recreated, deliveries := j.run.Recreated(key.Partition), j.consumerFacts(key).deliveries
+	// If a topic is created again, a retried record counts under the new partition, although the group may have received it from the old one.
 	from := func(group int32, id model.RecordID, by time.Duration) bool {
-		received := j.consumerFacts(key).deliveries[id]
 		return group == key.Group && j.run.Offered(id) && h.Sends[id].Partition == key.Partition &&
-			(!j.run.Recreated(key.Partition) || len(received) > 0 && received[0].poll.Returned <= by)
+			(!recreated || len(deliveries[id]) > 0 && deliveries[id][0].poll.Returned <= by)
 	}
 	for i := range h.Processings {
 		if p := &h.Processings[i]; j.run.Setup.Groups[key.Group].Commit == model.CommitWithResult && from(p.Group, p.Record, p.At) {
