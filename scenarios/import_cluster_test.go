@@ -288,11 +288,17 @@ func TestImportOfAClusterThatDoesNotAnswer(t *testing.T) {
 	_, err = importRunning(t, "ops:secret-1@"+silent, "")
 	require.ErrorContains(t, err, "want HOST:PORT")
 
-	closing := accept(t, func(net.Conn) {})
+	// A socket that is closed with bytes unread is reset. One whose bytes were all read ends cleanly.
+	closing := accept(t, func(conn net.Conn) { _, _ = conn.Read(make([]byte, 1<<16)) })
+	resetting := accept(t, func(conn net.Conn) { _, _ = conn.Read(make([]byte, 1)) })
 	brokers := serveToImport(t, scenarios.ServeOptions{})
+	for name, bad := range map[string]string{"closing": closing, "resetting": resetting, "web": web, "silent": silent} {
+		for _, addresses := range []string{bad + "," + brokers[1], brokers[1] + "," + bad} {
+			_, err = importRunning(t, addresses, "request.timeout.ms=1000")
+			require.NoError(t, err, "one address that answers is enough, beside one that is %s", name)
+		}
+	}
 	forwarded := accept(t, func(conn net.Conn) { relay(t, conn, brokers[0], brokers[:1], []string{closing}, func(int16) {}) })
-	_, err = importRunning(t, closing+","+brokers[1], "")
-	require.NoError(t, err, "one address that answers is enough")
 	_, err = importRunning(t, forwarded, "")
 	require.ErrorContains(t, err, fmt.Sprintf("broker 1, which the cluster advertises at %q, did not answer", closing))
 

@@ -80,9 +80,21 @@ func text(s *string) string {
 	return *s
 }
 
+// bootstrap asks the given addresses until one answers. franz-go takes them in turn, but it stops at one that closes
+// the connection or does not speak Kafka's protocol.
+func (r *reader) bootstrap(ctx context.Context) (metadata *kmsg.MetadataResponse, err error) {
+	for range r.client.SeedBrokers() {
+		// A request that names no topic cannot create one.
+		metadata, err = kmsg.NewPtrMetadataRequest().RequestWith(ctx, r.client)
+		if _, refused := errors.AsType[*kerr.Error](err); err == nil || refused || ctx.Err() != nil {
+			break
+		}
+	}
+	return metadata, err
+}
+
 func (r *reader) read(ctx context.Context, topics []string) error {
-	// A request that names no topic cannot create one.
-	metadata, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, r.client)
+	metadata, err := r.bootstrap(ctx)
 	switch {
 	case err != nil:
 		return err
