@@ -150,9 +150,12 @@ func (c *checker) checkInvariants() {
 	if c.brokersDiffer {
 		c.unchecked = append(c.unchecked, "The brokers differ, so each was held only to the weakest of their settings and the oldest of their releases.")
 	}
-	corrupted, rewritten := invariants.Check(c.run, c.facts, until, c.promise, &c.found)
-	c.noteUnchecked("A fault corrupted %s, so brokers' steps there were checked only until then, and consumers' not at all.", corrupted)
-	c.noteUnchecked("Committed records were lost in %s, so groups were not checked there for commits of unread records, generations or expiry.", rewritten)
+	skipped := invariants.Check(c.run, c.facts, until, c.promise, &c.found)
+	c.noteUnchecked("A fault corrupted %s, so brokers' steps there were checked only until then, and consumers' not at all.", skipped.Corrupted)
+	c.noteUnchecked("Committed records were lost in %s, so groups were not checked there for commits of unread records, generations, expiry or evictions.", skipped.Rewritten)
+	if skipped.Failures {
+		c.unchecked = append(c.unchecked, "The timeouts are so tight, or the load so high, that requests can fail with no fault. So it was not checked whether each failure had a reason.")
+	}
 	c.noteUnchecked("Linearizability was checked only up to the first breach in %s.", c.notLinearizable)
 	if slices.ContainsFunc(c.run.Setup.Groups, func(g model.GroupSetup) bool { return g.Real }) {
 		c.unchecked = append(c.unchecked, "Real consumers were held to what each fetch returned, and to the offsets that they had committed. "+

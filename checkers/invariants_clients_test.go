@@ -47,6 +47,13 @@ func TestInvariantsOfRetries(t *testing.T) {
 			c.Setup.Producers[0].Config.Retries = either(bad, 0, 1)
 			retry(c, timeout, 0)
 		}},
+		{"beside the batch before it", needless, "one batch at a time", func(c *cluster, bad bool) {
+			c.produce(1)
+			c.send(refused(), timedOut())
+			c.History.Attempts[1].Error = timeout
+			c.History.Attempts[0].Returned += either(bad, time.Second, 0)
+			c.History.Sends[0].Returned = c.History.Attempts[0].Returned
+		}},
 		{"a split is no retry", needless, "retries is 0", func(c *cluster, bad bool) {
 			c.Setup.Producers[0].Config.Retries = 0
 			retry(c, either(bad, timeout, "MESSAGE_TOO_LARGE"), 0)

@@ -73,6 +73,9 @@ func Swarm(setup *model.Setup, choose func(n int) int, opts SwarmOptions) []mode
 	if setup.Brokers > 1 && opts.allow(model.Stop) && opts.allow(model.Slow) && choose(16) == 15 {
 		plan = append(plan, next().lateProposal()...)
 	}
+	if setup.Brokers > 1 && opts.allow(model.Stop) && opts.allow(model.Slow) && choose(32) == 31 {
+		plan = append(plan, next().lateFetch()...)
+	}
 	if len(plan) > 0 && choose(16) == 15 {
 		if f := &plan[choose(len(plan))]; !instantaneous(f.Verb) && f.Verb != model.FailProcessing {
 			f.For = model.Never
@@ -95,6 +98,9 @@ func Swarm(setup *model.Setup, choose func(n int) int, opts SwarmOptions) []mode
 				plan = append(plan, model.Fault{At: r.between(from, to), For: r.length(setup.Duration / 3), Verb: model.FailProcessing, Target: member, Optional: true})
 			}
 		}
+	}
+	if len(setup.Groups) > 0 && setup.Broker.OffsetsRetention < setup.Duration/2 && len(endings) > 0 && choose(2) == 1 {
+		plan = append(plan, next().offsetsExpire(endings)...)
 	}
 	if opts.Operations && len(opts.Verbs) == 0 && choose(3) == 2 {
 		for range 1 + choose(3) {
@@ -131,95 +137,6 @@ func (r *random) swarmFault(at time.Duration, verb model.Verb, onConsumers bool)
 		f.To = slices.Clip(r.brokerOrder()[:len(f.To)+1])
 	}
 	return f
-}
-
-// tornOutage cuts the power of every broker, and keeps some of their dirty pages. No replica
-// can then make up for what another's recovery throws away.
-func (r *random) tornOutage(from, to time.Duration) model.Fault {
-	f := model.Fault{At: r.between(from, to), For: r.length(r.setup.Duration / 10), Verb: model.PowerLoss, Target: allBrokers, Optional: true}
-	if f.Pages = model.PagesPrefix; r.oneIn(2) {
-		f.Pages = model.PagesRandom
-	}
-	return f
-}
-
-// elections takes the active controller away, and then strikes voters at the steps of the elections that follow.
-func (r *random) elections(from, to time.Duration, opts SwarmOptions) (plan []model.Fault) {
-	verbs := []model.Verb{model.Kill, model.PowerLoss, model.PowerLoss, model.Isolate, model.Isolate, model.Pause, model.Stop, model.SlowDisk, model.Wipe}
-	if verbs = slices.DeleteFunc(verbs, func(v model.Verb) bool { return !opts.allow(v) }); len(verbs) == 0 {
-		return nil
-	}
-	steps := []model.Probe{0, 0, model.ProbeVote, model.ProbeQuorumElection, model.ProbeControllerActive}
-	at := r.between(from, to)
-	for i := range 2 + r.IntN(3) {
-		f := model.Fault{At: at, For: r.length(r.setup.Duration / 4), Verb: verbs[r.IntN(len(verbs))], Target: controller, Optional: true}
-		switch step := steps[r.IntN(len(steps))]; {
-		case i == 0:
-		case step == 0: // a voter that is away beforehand falls behind
-			f.At, f.Target = r.between(max(from, at-5*time.Second), at+time.Microsecond), r.voter()
-		default:
-			f.When.Probe, f.Target = step, model.Target{Kind: model.TargetIt}
-		}
-		r.addOptions(&f)
-		plan = append(plan, f)
-	}
-	return plan
-}
-
-// diskFailure strikes one of a broker's disks, at times while the controller cannot hear of it, or
-// during an fsync. Or the broker then restarts, and has to do without that disk.
-func (r *random) diskFailure(from, to time.Duration, opts SwarmOptions) []model.Fault {
-	verbs := [...]model.Verb{model.Wipe, model.DiskError, model.DiskFull}
-	f := model.Fault{At: r.between(from, to), For: r.length(r.setup.Duration / 3), Verb: verbs[r.IntN(len(verbs))], Target: r.disk(), Optional: true}
-	switch {
-	case !opts.allow(f.Verb):
-		return nil
-	case opts.allow(model.Isolate) && r.oneIn(4):
-		cut := model.Fault{At: f.At, For: f.For, Verb: model.Isolate, Target: broker(model.BrokerID(f.Target.Index)), From: []model.Target{allVoters}, Optional: true}
-		return []model.Fault{cut, f}
-	case opts.allow(model.Kill) && r.oneIn(3):
-		f.For = roundedLength(r.setup.Duration) // the next start waits for the broker's session to end
-		at := min(f.At+r.length(time.Second), to)
-		return []model.Fault{f, {At: at, For: r.length(time.Second), Verb: model.Kill, Target: broker(model.BrokerID(f.Target.Index)), Optional: true}}
-	case r.oneIn(3):
-		f.When.Probe = model.ProbeUnsyncedAppend
-	}
-	return []model.Fault{f}
-}
-
-// lateProposal restarts a broker, and again as a leader asks to add it to an ISR. That request is delayed until the broker is
-// back (KIP-903). Each start waits for the last session to end, so the plan begins early.
-func (r *random) lateProposal() []model.Fault {
-	first := model.Fault{At: r.setup.Duration / 10, For: r.length(time.Second), Verb: model.Stop, Target: r.broker(), Optional: true}
-	again := first
-	again.At, again.When.Probe = min(first.At+first.For, r.setup.Duration), model.ProbeISRProposal
-	// A hold would miss the request if its connection has yet to be made.
-	back := min(r.setup.Broker.SessionTimeout, r.setup.Duration) + r.setup.Hardware.Startup.Process + first.For
-	delay := model.Fault{
-		At: again.At, When: again.When, For: time.Millisecond, By: roundedLength(r.between(back, back+2*time.Second)),
-		Verb: model.Slow, Target: model.Target{Kind: model.TargetIt}, From: []model.Target{allVoters}, Optional: true,
-	}
-	return []model.Fault{first, delay, again}
-}
-
-// evictions pauses the members of a group in turn, each for longer than its session. A member
-// then wakes with work in hand for partitions that another has taken over.
-func (r *random) evictions(from time.Duration) []model.Fault {
-	if len(r.setup.Groups) == 0 {
-		return nil
-	}
-	group := &r.setup.Groups[r.IntN(len(r.setup.Groups))]
-	session := group.Config.SessionTimeout
-	if group.Members < 2 || session > r.setup.Duration/2 {
-		return nil
-	}
-	var plan []model.Fault
-	for at := from; len(plan) < min(group.Members, 3) && at+session < r.setup.Duration; {
-		member := model.Target{Kind: model.TargetConsumer, Name: group.Name, Index: len(plan) + 1}
-		f := model.Fault{At: at, For: roundedLength(r.between(session, 2*session)), Verb: model.Pause, Target: member, Optional: true}
-		plan, at = append(plan, f), at+f.For+r.between(0, session/2)
-	}
-	return plan
 }
 
 // addTrigger makes a fault wait for a risky step of the protocol, and often strike the machine that takes the

@@ -136,9 +136,11 @@ const (
 	AnomalyEarlyDeletion AnomalyKind = "early-deletion"
 	// AnomalySequenceBroken is a batch that was appended twice, or out of its producer's sequence.
 	AnomalySequenceBroken AnomalyKind = "sequence-broken"
+	// AnomalyMissedFencing is a request that a broker took from a producer's old epoch, or from a follower's earlier start.
+	AnomalyMissedFencing AnomalyKind = "missed-fencing"
 	// AnomalyNeedlessRetry is a producer's retry, or rise of its epoch, without a reason.
 	AnomalyNeedlessRetry AnomalyKind = "needless-retry"
-	// AnomalyNeedlessFailure is a send that failed, or never had an outcome, although nothing stood in its way.
+	// AnomalyNeedlessFailure is a send or a transaction that failed, or a broker that shut down, although nothing stood in its way.
 	AnomalyNeedlessFailure AnomalyKind = "needless-failure"
 	// AnomalyUncommittedRead is a poll that returned a record above the high watermark.
 	AnomalyUncommittedRead AnomalyKind = "uncommitted-read"
@@ -169,7 +171,7 @@ func AnomalyKinds() []AnomalyKind {
 		AnomalyLeaderBehind, AnomalyCommittedTruncated,
 		AnomalyEarlyAck, AnomalyWatermarkAhead, AnomalyBelowMinISR, AnomalyEarlyISRJoin, AnomalyLateISRShrink, AnomalyIllegalElection,
 		AnomalyNeedlessTruncation, AnomalyMissedTruncation,
-		AnomalyRecoveryLoss, AnomalyEarlyDeletion, AnomalySequenceBroken, AnomalyNeedlessRetry, AnomalyNeedlessFailure,
+		AnomalyRecoveryLoss, AnomalyEarlyDeletion, AnomalySequenceBroken, AnomalyMissedFencing, AnomalyNeedlessRetry, AnomalyNeedlessFailure,
 		AnomalyUncommittedRead, AnomalyWrongPosition, AnomalyGenerationReused, AnomalyCommitAhead, AnomalyCommitOverdue,
 		AnomalyTwoOwners, AnomalyNeedlessEviction,
 	}

@@ -113,6 +113,8 @@ type ConsumerConfig struct {
 	// ConsumerProtocol says that the group runs the consumer protocol (KIP-848). Assignor is then
 	// the coordinator's, and SessionTimeout and HeartbeatInterval are those that the brokers set.
 	ConsumerProtocol bool
+	// NamesAssignor says that the members ask for Assignor, by group.remote.assignor. Otherwise it is the coordinator's default.
+	NamesAssignor bool
 	// InstanceID is group.instance.id, to which each member appends its number. It is "" unless the members are static.
 	InstanceID string
 	// Retries is how often kafkajs runs its fetch loop again before it restarts the consumer.

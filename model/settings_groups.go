@@ -68,7 +68,7 @@ func (r *resolver) membership(c config, cc *ConsumerConfig) {
 	case !groups.Enabled:
 		r.notSimulated("group.protocol", "with group.version=0 a real consumer would fail with UNSUPPORTED_VERSION, and the group runs the classic protocol")
 	default:
-		cc.ConsumerProtocol, cc.Assignor = true, r.remoteAssignor(c)
+		cc.ConsumerProtocol, cc.Assignor, cc.NamesAssignor = true, r.remoteAssignor(c), c.Word("group.remote.assignor") != ""
 		cc.SessionTimeout, cc.HeartbeatInterval = groups.SessionTimeout, groups.HeartbeatInterval
 		r.warnOfClassicSettings(c)
 	}

@@ -100,6 +100,20 @@ const (
 	StepFollowerChosen
 	// StepIdleClose is Broker closing an idle connection.
 	StepIdleClose
+	// StepFollowerEpoch is a leader counting a fetch of the follower Index, whose broker epoch End is not that of its last fetch.
+	StepFollowerEpoch
+	// StepDirectoryTimeout is Broker shutting down because the controller has not heard of its failed log directory.
+	StepDirectoryTimeout
+	// StepOffsetDeleted says that a coordinator's deletion of the expired offset of the group Index in Partition is committed.
+	StepOffsetDeleted
+
+	// StepTransactionState is a transaction coordinator loading or replicating the state of ProducerID, in the producer epoch Index.
+	// Content is a marker if that state has decided the transaction.
+	StepTransactionState
+	// StepPartitionsAdded is that coordinator telling ProducerID, in the producer epoch Index, that its transaction has some partitions.
+	StepPartitionsAdded
+	// StepEndRefused is that coordinator refusing for good to end a transaction with the marker Content, in the producer epoch Index.
+	StepEndRefused
 )
 
 // Decision is a partition's state, as the controller has just made it durable.

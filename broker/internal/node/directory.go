@@ -76,6 +76,7 @@ func (b *Server) directoryFailed() {
 		if b.registered && b.reported < len(offline) && b.state < shuttingDown {
 			b.process.Tracef("shuts down, since the controller has not heard of its failed log directory")
 			b.recorder.Probe(b.process, model.ProbeDirectoryTimeout, model.NoPartition)
+			b.recorder.Step(b.process, model.StepDirectoryTimeout, model.NoPartition, b.id)
 			b.shutDown()
 		}
 	})

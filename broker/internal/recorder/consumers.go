@@ -46,6 +46,13 @@ func (r *Recorder) GroupEvent(p *sim.Process, partition model.PartitionID, broke
 	facts.GroupEvents = append(facts.GroupEvents, e)
 }
 
+// OffsetDeleted adds the committed deletion of a group's offset. It leaves out groups that the setup lacks.
+func (r *Recorder) OffsetDeleted(p *sim.Process, partition model.PartitionID, broker model.BrokerID, name string) {
+	if group, known := r.groups[name]; known {
+		r.Step(p, model.StepOffsetDeleted, partition, broker).Index = group
+	}
+}
+
 // CommitID is the place where the offsets of one commit are filed.
 type CommitID struct{ first, count int }
 

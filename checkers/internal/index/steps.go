@@ -43,8 +43,14 @@ func (r *Run) validStep(facts *model.Facts, s *model.ClusterStep) bool {
 		return within(s.Index+1, len(h.Transactions)+1)
 	case model.StepChanged:
 		return within(s.Index, len(facts.Changes)) && within(s.Broker, r.Setup.Brokers+1)
-	case model.StepRegistered, model.StepActive, model.StepInactive, model.StepCleanShutdown, model.StepIdleClose:
+	case model.StepRegistered, model.StepActive, model.StepInactive, model.StepCleanShutdown, model.StepIdleClose, model.StepDirectoryTimeout:
 		return within(s.Broker-1, r.Setup.Brokers)
+	case model.StepOffsetDeleted:
+		return within(s.Index, len(r.Setup.Groups)) && within(s.Partition, len(h.Partitions))
+	case model.StepFollowerEpoch:
+		return within(s.Index-1, r.Setup.Brokers) && within(s.Partition, len(h.Partitions))
+	case model.StepTransactionState, model.StepPartitionsAdded, model.StepEndRefused:
+		return within(s.Broker-1, r.Setup.Brokers) && within(s.Partition, len(h.Partitions))
 	case model.StepLeaderWrite, model.StepDuplicate, model.StepRefused, model.StepReceived:
 		return within(s.Index+1, len(h.Attempts)+1) && within(s.Partition, len(h.Partitions))
 	default:

@@ -92,6 +92,7 @@ func (m *member) step(op *model.ConsumerOp) {
 		}
 		if op.Kind == model.OpFetchCommitted {
 			m.stored = op.Offset
+			m.checkDeletedOffset(op)
 		}
 		m.moveTo(op, op.Offset)
 	}

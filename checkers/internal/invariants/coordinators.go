@@ -1,8 +1,10 @@
 package invariants
 
 import (
+	"slices"
 	"time"
 
+	"github.com/kafkasim/kafkasim/checkers/internal/finding"
 	"github.com/kafkasim/kafkasim/checkers/internal/index"
 	"github.com/kafkasim/kafkasim/model"
 )
@@ -14,6 +16,7 @@ type group struct {
 	// emptiedAt is when a generation first began without members, if emptied is set.
 	emptiedAt time.Duration
 	emptied   bool
+	deleted   []*model.ClusterStep          // the committed deletions of its offsets
 	latest    map[model.BrokerID]generation // the last that each broker began
 }
 
@@ -91,5 +94,36 @@ func (c *checker) checkOffsetExpiry(p *partition, r *replica, e *model.GroupEven
 	if !g.emptied || g.emptiedAt > oldEnough || g.stored.heldBy(r) || began && own.epoch == r.epoch && own.At >= r.since && (own.Members > 0 || own.At > oldEnough) {
 		c.report(model.AnomalyEarlyDeletion, p, model.NoOffset, "broker %d let an offset of group %s expire, although the group had not been empty for offsets.retention.minutes",
 			r.broker, c.run.Setup.Groups[e.Group].Name)
+	}
+}
+
+// checkDeletedOffset checks that an offset whose deletion is committed does not come back, as at the next coordinator.
+func (m *member) checkDeletedOffset(fetch *model.ConsumerOp) {
+	var deleted *model.ClusterStep
+	for _, e := range m.groups[m.group].deleted {
+		if e.Partition == fetch.Partition && e.At < fetch.Invoked {
+			deleted = e
+		}
+	}
+	if deleted == nil || fetch.Offset == model.NoOffset {
+		return
+	}
+	offsets := m.run.OffsetsPartition(m.group)
+	if offsets == model.NoPartition {
+		return
+	}
+	if p := &m.partitions[offsets]; p.rewritten || p.corrupted || p.deposedLingered(deleted.At, deleted.At) || m.setup.Output != nil {
+		return
+	}
+	// The deletion was written at most offsets.commit.timeout.ms before it was committed.
+	written := deleted.At - m.run.Setup.Broker.OffsetsCommitTimeout
+	restores := func(op *model.ConsumerOp) bool {
+		return op.Kind == model.OpCommit && op.Group == m.group && op.Partition == fetch.Partition && op.Offset == fetch.Offset &&
+			op.Invoked <= fetch.Returned && (op.Outcome != model.Acked || op.Returned >= written)
+	}
+	h := m.run.History
+	if !slices.ContainsFunc(m.run.ConsumerOps.Of(int(fetch.Partition)), func(i int32) bool { return restores(&h.ConsumerOps[i]) }) &&
+		!slices.ContainsFunc(h.OffsetResets, func(op model.ConsumerOp) bool { return restores(&op) }) {
+		m.report(model.AnomalyWrongPosition, fetch, finding.NoRecord, fetch.Offset, "fetched offset %d, although that offset had expired at %v", fetch.Offset, deleted.At.Round(time.Microsecond))
 	}
 }

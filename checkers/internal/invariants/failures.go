@@ -77,10 +77,17 @@ func (c *checker) checkFirstFailure(id model.RecordID, cause model.Cause) {
 	wentWrong := func(a model.Attempt) bool {
 		return a.Invoked <= send.Returned && a.Error != "" && !fencesProducer(model.Cause(a.Error)) && len(a.Records) > 0 && h.Sends[a.Records[0]].Producer == send.Producer
 	}
-	if !slices.ContainsFunc(h.Faults, struck) && !slices.ContainsFunc(h.Attempts, wentWrong) && !c.promise().Unstable() && producer.Config.RequestTimeout > c.promise().Slowest() {
+	if !slices.ContainsFunc(h.Faults, struck) && !slices.ContainsFunc(h.Attempts, wentWrong) && c.steady(producer.Config.RequestTimeout) {
 		c.reportProducer(model.AnomalyNeedlessFailure, id, "at %v a send failed with %s, although no fault had struck, and no request of the producer had gone wrong",
 			send.Returned.Round(time.Microsecond), cause)
 	}
+}
+
+// steady reports whether a healthy cluster answers within a timeout. If not, a failure proves nothing, and the report says so.
+func (c *checker) steady(timeout time.Duration) bool {
+	steady := !c.promise().Unstable() && timeout > c.promise().Slowest()
+	c.skipped.Failures = c.skipped.Failures || !steady
+	return steady
 }
 
 // mayForgetProducers reports whether a broker can have forgotten a producer. Probes show that only from time 0, and an id can expire before then.
@@ -115,7 +122,7 @@ func (s *stalls) check(id model.RecordID, at time.Duration, what string) {
 	}
 	s.checked[ending{of, at}] = true
 	since := at - s.longestSilence(producer)
-	if send.Invoked < since && s.calmSince(send.Partition, since, at) && !s.sentSince(of.process, since, at) && s.allOpen(since, at) && !s.promise().Unstable() {
+	if send.Invoked < since && s.calmSince(send.Partition, since, at) && !s.sentSince(of.process, since, at) && s.allOpen(since, at) && s.steady(model.Never) {
 		s.reportProducer(model.AnomalyNeedlessFailure, id, "at %v a record %s, and the producer had sent nothing since %v, although no fault was in force and the partition had a leader",
 			at.Round(time.Microsecond), what, since.Round(time.Microsecond))
 	}

@@ -34,6 +34,8 @@ type checker struct {
 	attempts       []attempt
 	timedOut       *timeouts // once needed
 	groups         []group
+	transactions   map[coordinated]*model.ClusterStep // the latest state of each
+	skipped        Skipped
 	promise        func() *promise.Promise // made when first needed
 	// nodes is what the controller, at 0, and each broker now run with. It is nil for one that no operator has changed.
 	nodes     map[model.BrokerID]*model.NodeSetup
@@ -41,17 +43,24 @@ type checker struct {
 	changedAt time.Duration
 }
 
-// Check checks a run whose facts have valid steps. It returns the partitions that a fault corrupted.
-// Their brokers are checked only up to that fault, since damaged bytes can claim any offset. It also returns the
-// partitions that lost committed records, and that a group may use. Some checks of groups need a log that has only grown.
-// The promise says what the settings and the load can do with no fault at all.
+// Skipped is what [Check] could not check.
+type Skipped struct {
+	// Corrupted is the partitions that a fault corrupted. Their brokers are checked only up to that fault, since damaged bytes can claim any offset.
+	Corrupted []model.PartitionID
+	// Rewritten is the partitions that lost committed records, and that a group may use. Some checks of groups need a log that has only grown.
+	Rewritten []model.PartitionID
+	// Failures says that something failed with no fault to account for it, under settings or a load that can fail by themselves.
+	Failures bool
+}
+
+// Check checks a run whose facts have valid steps. The promise says what the settings and the load can do with no fault at all.
 // If until is not model.Never, only the steps before it are checked, and no client.
-func Check(run *index.Run, facts *model.Facts, until time.Duration, promised func() *promise.Promise, found *finding.Set) (corrupted, rewritten []model.PartitionID) {
+func Check(run *index.Run, facts *model.Facts, until time.Duration, promised func() *promise.Promise, found *finding.Set) Skipped {
 	c := &checker{
 		run: run, facts: facts, found: found, switches: &run.Setup.Release.Protocol,
 		partitions: make([]partition, len(run.History.Partitions)), brokers: make([]broker, run.Setup.Brokers),
 		attempts: make([]attempt, len(run.History.Attempts)), groups: make([]group, len(run.Setup.Groups)), promise: promised,
-		activity: map[model.BrokerID][]*model.ClusterStep{},
+		activity: map[model.BrokerID][]*model.ClusterStep{}, transactions: map[coordinated]*model.ClusterStep{},
 		longWait: run.Setup.Broker.ReplicaLagTimeMax, capsMinISR: run.Given.Release.Protocol.EffectiveMinISR,
 	}
 	for i := range c.partitions {
@@ -67,7 +76,7 @@ func Check(run *index.Run, facts *model.Facts, until time.Duration, promised fun
 		c.replay(&facts.Steps[i])
 	}
 	if until != model.Never {
-		return nil, nil
+		return Skipped{}
 	}
 	c.checkForcedElections()
 	c.checkAcknowledgements()
@@ -78,12 +87,12 @@ func Check(run *index.Run, facts *model.Facts, until time.Duration, promised fun
 	c.checkMembers(events)
 	for i := range c.partitions {
 		if c.partitions[i].corrupted {
-			corrupted = append(corrupted, model.PartitionID(i))
+			c.skipped.Corrupted = append(c.skipped.Corrupted, model.PartitionID(i))
 		} else if c.partitions[i].rewritten && len(run.Setup.Groups) > 0 && len(run.History.Partitions[i].Producers) == 0 {
-			rewritten = append(rewritten, model.PartitionID(i))
+			c.skipped.Rewritten = append(c.skipped.Rewritten, model.PartitionID(i))
 		}
 	}
-	return corrupted, rewritten
+	return c.skipped
 }
 
 func (c *checker) replay(s *model.ClusterStep) {
@@ -99,6 +108,12 @@ func (c *checker) replay(s *model.ClusterStep) {
 		c.change(s.Broker, c.facts.Changes[s.Index])
 	case model.StepRefused:
 		c.partitions[s.Partition].refusedAt = &s.At
+	case model.StepTransactionState, model.StepPartitionsAdded, model.StepEndRefused:
+		c.transactionStep(s)
+	case model.StepOffsetDeleted:
+		c.groups[s.Index].deleted = append(c.groups[s.Index].deleted, s)
+	case model.StepDirectoryTimeout:
+		c.checkDirectoryTimeout(s.Broker)
 	case model.StepEndTransaction, model.StepReceived, model.StepIdleClose:
 	default:
 		p := &c.partitions[s.Partition]
@@ -126,6 +141,8 @@ func (c *checker) replicaStep(p *partition, r *replica, s *model.ClusterStep) {
 	case model.StepISRProposal:
 		moved := p.replica(model.BrokerID(s.Index))
 		moved.proposedAfter, moved.proposedAt = max(moved.proposedAfter, int(s.Decision)+1), c.now
+	case model.StepFollowerEpoch:
+		c.checkFollowerEpoch(p, r, s)
 	case model.StepFlushed:
 		r.flushed, r.durable = s.End, s.End
 		r.confirm()
@@ -153,8 +170,10 @@ func (c *checker) replicaStep(p *partition, r *replica, s *model.ClusterStep) {
 // report adds a breach by a partition's brokers, or by the controller, at the step being replayed.
 func (c *checker) report(kind model.AnomalyKind, p *partition, offset model.Offset, format string, args ...any) {
 	if !p.corrupted {
-		c.found.Add(finding.OnPartition(kind, p.id), finding.Breach{
-			Record: finding.NoRecord, Offset: offset, Detail: fmt.Sprintf("at %v ", c.now.Round(time.Microsecond)) + fmt.Sprintf(format, args...),
-		})
+		c.found.Add(finding.OnPartition(kind, p.id), finding.Breach{Record: finding.NoRecord, Offset: offset, Detail: c.dated(format, args...)})
 	}
+}
+
+func (c *checker) dated(format string, args ...any) string {
+	return fmt.Sprintf("at %v ", c.now.Round(time.Microsecond)) + fmt.Sprintf(format, args...)
 }

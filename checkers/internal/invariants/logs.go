@@ -50,6 +50,7 @@ func (c *checker) loaded(p *partition, r *replica, e *model.ClusterEvent) {
 	if r.closed != nil {
 		c.checkRecovery(p, r, e)
 		c.checkCheckpoint(p, r, e)
+		c.checkOfflineAtStart(p, r, e)
 	}
 	// A broker does not sync what it finds in the page cache, so flush.messages promises nothing for that.
 	r.closed, r.closedCleanly, r.waiting, r.loadedAt, r.flushed = nil, false, nil, e.At, e.LogEnd

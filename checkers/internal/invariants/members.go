@@ -90,7 +90,7 @@ func (m *members) checkKnown(number int32) {
 		case e.Kind == model.MemberLostGeneration || e.Kind == model.MemberEnded:
 			joined, setOut = nil, e.At
 		case e.Kind != model.MemberUnknown || joined == nil || joined.MemberID != e.MemberID:
-		case m.removedBetween(e.MemberID, since, e.At) || m.deposedLingered(p, since, joined.At):
+		case m.removedBetween(e.MemberID, since, e.At) || m.partitions[p].deposedLingered(since, joined.At):
 		default:
 			m.breach(model.AnomalyNeedlessEviction, p, e.At, "member %d was told that the group does not know it, although no coordinator had removed it", number)
 		}
@@ -104,14 +104,14 @@ func (m *members) removedBetween(id string, from, to time.Duration) bool {
 
 // deposedLingered reports whether a broker still led a partition after one instant, in an older epoch than another broker had by a later one.
 // As a coordinator, it has not heard of the members that joined its successor.
-func (m *members) deposedLingered(p model.PartitionID, after, by time.Duration) bool {
+func (p *partition) deposedLingered(after, by time.Duration) bool {
 	newest, deposed := model.NoEpoch, map[model.BrokerID]bool{}
-	for _, e := range m.partitions[p].terms {
+	for _, e := range p.terms {
 		if e.Kind == model.EventBecameLeader && e.At <= by {
 			newest = max(newest, e.Epoch)
 		}
 	}
-	for _, e := range m.partitions[p].terms {
+	for _, e := range p.terms {
 		switch {
 		case e.Kind == model.EventBecameLeader && e.Epoch < newest:
 			deposed[e.Broker] = true

@@ -93,6 +93,8 @@ func (c *checker) checkRetry(producer *model.ProducerSetup, records []sent, retr
 		problem = "its last attempt had not failed"
 	case previous.Returned != model.Never && previous.Returned > retry.Invoked:
 		problem = "its last attempt was still under way"
+	case producer.Config.Idempotence && c.overtakesInFlight(records, retry):
+		problem = "the batch before it was still under way, and an idempotent producer retries one batch at a time"
 	case int(before.attempts) <= producer.Config.Retries:
 	case c.run.Setup.Release.ClientSwitches(producer.Client).NoGaps && (before.unsure && producer.Config.Idempotence || c.behindAnother(records, previous)):
 	default:
@@ -101,6 +103,16 @@ func (c *checker) checkRetry(producer *model.ProducerSetup, records []sent, retr
 	if problem != "" {
 		c.reportProducer(model.AnomalyNeedlessRetry, retry.Records[0], "at %v the producer sent a batch again, although %s", retry.Invoked.Round(time.Microsecond), problem)
 	}
+}
+
+// overtakesInFlight reports whether the batch before a retry's own awaited an answer when that retry was sent.
+func (c *checker) overtakesInFlight(records []sent, retry *model.Attempt) bool {
+	id := c.sentBefore(records, retry)
+	if id == finding.NoRecord || c.run.History.Sends[id].Returned <= retry.Invoked || c.run.Deleted(retry.Partition) {
+		return false
+	}
+	before := records[id].latest
+	return before.Returned != model.Never && before.Returned > retry.Invoked && before.ProducerEpoch == retry.ProducerEpoch
 }
 
 // behindAnother reports whether the batch before an attempt's own still had no outcome when that attempt was sent.

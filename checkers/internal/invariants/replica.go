@@ -69,8 +69,9 @@ type replica struct {
 	since         time.Duration
 	epochStart    model.Offset
 	highWatermark model.Offset
-	waitingSince  time.Duration        // when the high watermark last rose, or was last at the log end
-	waiting       []*model.ClusterStep // batches that it may not acknowledge yet
+	waitingSince  time.Duration            // when the high watermark last rose, or was last at the log end
+	followers     map[model.BrokerID]start // the latest start of each, as their fetches show
+	waiting       []*model.ClusterStep     // batches that it may not acknowledge yet
 }
 
 func (p *partition) replica(id model.BrokerID) *replica {

@@ -2,6 +2,7 @@ package promise
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/kafkasim/kafkasim/model"
 )
@@ -32,6 +33,13 @@ func (p *Promise) metadataLoss() string {
 func (p *Promise) quorumLoss() string {
 	return cmp.Or(
 		when(p.wipedVoters() > 0 && p.setup.Broker.Quorum.Dynamic, NoQuorum.Reason),
+		when(p.SplitsVotes(), KAFKA18345.Reason),
 		when(p.limits.registrationsTimeOut, "initial.broker.registration.timeout.ms can end a combined node before its last session has ended"),
 	)
+}
+
+// SplitsVotes reports whether two voters can lose so many elections that each always waits controller.quorum.election.backoff.max.ms.
+func (p *Promise) SplitsVotes() bool {
+	return p.setup.Metadata == model.KRaft && !p.setup.Release.Protocol.PreVote && len(p.setup.Voters) > 1 &&
+		slices.ContainsFunc(p.setup.VoterTargets(), func(voter model.Target) bool { return p.effects.machines[voter].faults > 0 })
 }

@@ -89,6 +89,7 @@ var (
 	AwaitsElection     = Rule{"kip-858", "a replica on a new disk cannot lead until the next election (KIP-858), and the controller holds none by itself in time"}
 	LastingFault       = Rule{"lasting-fault", "a fault that never ends has taken away what this needs"}
 	NoQuorum           = Rule{"no-quorum", "a majority of the voters is gone for good, so no leader is elected and no ISR changes"}
+	KAFKA18345         = Rule{"kafka-18345", "in this release the longest election backoff has no jitter, so voters can stand at the same moment for ever (KAFKA-18345)"}
 	NeverCreated       = Rule{"never-created", "an internal topic wants more replicas than there are brokers, so it is never created"}
 	TooFewReplicas     = Rule{"too-few-replicas", "the partition has fewer replicas than min.insync.replicas, so it takes no commit, marker or write with acks=all"}
 	TightTimeouts      = Rule{"tight-timeouts", "a timeout is within reach of a slow exchange, so the same failure comes again and again"}

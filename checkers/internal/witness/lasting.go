@@ -3,6 +3,7 @@ package witness
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/index"
@@ -111,7 +112,7 @@ func (j *Judge) noQuorum() excuse {
 			return excuse{promise.LastingFault, fault}
 		}
 	}
-	return cmp.Or(excuse{promise.NoQuorum, last}.when(2*absent >= len(voters)), j.votersKeepExiting())
+	return cmp.Or(excuse{promise.NoQuorum, last}.when(2*absent >= len(voters)), j.votersKeepExiting(), j.votesKeepSplitting())
 }
 
 // awaitsZooKeeper is the witness that a partition's leader looks healthy, and still waits to write some partition's ISR to
@@ -147,6 +148,28 @@ func (j *Judge) onlySilences(voter model.Target) bool {
 func (j *Judge) votersKeepExiting() excuse {
 	return excuse{Rule: promise.TightTimeouts}.when(j.promise.RegistrationsTimeOut() && j.facts.Probes.Has(model.ProbeRegistrationTimeout) &&
 		slices.ContainsFunc(j.facts.Quorum, func(e model.QuorumEvent) bool { return e.Kind == model.VoterEnded && j.late(e.At) }))
+}
+
+// votesKeepSplitting is the witness that, long after healing, every epoch still has several candidates and no vote for another.
+func (j *Judge) votesKeepSplitting() excuse {
+	if !j.promise.SplitsVotes() {
+		return excuse{}
+	}
+	const fewestEpochs = 10
+	var candidates []int // by epoch, from the first late one
+	events := j.facts.Quorum
+	events = events[sort.Search(len(events), func(i int) bool { return j.late(events[i].At) }):]
+	for i, e := range events {
+		switch {
+		case e.Kind != model.VoterVoted || e.Vote != e.Voter:
+			return excuse{}
+		case i == 0 || e.Epoch != events[i-1].Epoch:
+			candidates = append(candidates, 0)
+		}
+		candidates[len(candidates)-1]++
+	}
+	// The first and the last epoch can be cut off.
+	return excuse{promise.KAFKA18345, j.run.LastVoterFault(0, model.Never)}.when(len(candidates) >= fewestEpochs && slices.Min(candidates[1:len(candidates)-1]) > 1)
 }
 
 // cutOffForGood is the witness that a lasting fault has taken a group's members, or still hinders their requests.

@@ -134,7 +134,10 @@ func (g *reconciler) send(epoch wire.Generation, done func(*wire.ConsumerGroupHe
 	g.sequence++
 	request := &wire.ConsumerGroupHeartbeatRequest{
 		Membership: g.Membership, Sequence: g.sequence,
-		RebalanceTimeout: c.settings.MaxPollInterval, Topics: c.config.Topics, Assignor: c.settings.Assignor, Owned: g.owned(),
+		RebalanceTimeout: c.settings.MaxPollInterval, Topics: c.config.Topics, Owned: g.owned(),
+	}
+	if c.settings.NamesAssignor {
+		request.Assignor = c.settings.Assignor
 	}
 	request.Generation = epoch
 	clients.Call(g.coordinator, request, c.settings.RequestTimeout, func(r *wire.ConsumerGroupHeartbeatResponse) wire.Error { return r.Error }, done)

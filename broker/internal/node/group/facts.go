@@ -15,6 +15,14 @@ func (g *group) noteMember(kind model.GroupEventKind, id wire.MemberID) {
 	g.record(model.GroupEvent{Kind: kind, Offset: model.NoOffset, MemberID: string(id)})
 }
 
+func (g *group) noteDeleted(ids []model.PartitionID, err wire.Error) {
+	for _, id := range ids {
+		if err == wire.None {
+			g.shard.recorder.OffsetDeleted(g.process, id, g.shard.config.ID, g.name)
+		}
+	}
+}
+
 func (g *group) record(e model.GroupEvent) {
 	partition := g.shard.id
 	if g.shard.DescribesTopics {

@@ -179,6 +179,9 @@ func (g *group) onJoinTimer() {
 // completeJoin begins the next generation with the members that have joined, and with the static ones that have not.
 func (g *group) completeJoin() {
 	g.joinTimer.Stop()
+	if slices.ContainsFunc(g.members, func(m *member) bool { return m.syncing != nil }) {
+		panic("group: a SyncGroup has waited during a join phase, so its member could not hear of the rebalance")
+	}
 	g.drop(model.GroupMemberTimedOut, "it did not join again in time", func(m *member) bool { return absent(m) && m.instance == "" })
 	firstJoined := slices.IndexFunc(g.members, func(m *member) bool { return !absent(m) })
 	if firstJoined < 0 && len(g.members) > 0 { // nobody could lead, so the group waits for a join or for the end of the sessions

@@ -249,6 +249,7 @@ func (c *Coordinator) expireOffsets() {
 // topics, and for the group itself once it has neither members nor offsets.
 func (g *group) expireOffsets() {
 	var tombstones record.Builder
+	var deleted []model.PartitionID
 	now, inUse := g.shard.timestamp(), g.hasMembers()
 	for _, id := range g.partitions() {
 		s := g.offsets[id]
@@ -266,6 +267,7 @@ func (g *group) expireOffsets() {
 		}
 		tombstones.Append(now, s.key, nil)
 		delete(g.offsets, id)
+		deleted = append(deleted, id)
 	}
 	if !inUse {
 		g.shard.forget(g)
@@ -277,7 +279,7 @@ func (g *group) expireOffsets() {
 		}
 	}
 	if tombstones.Count() > 0 {
-		g.shard.write(&tombstones, func(model.Offset, wire.Error) {}) // if they are lost, it all expires again
+		g.shard.write(&tombstones, func(_ model.Offset, err wire.Error) { g.noteDeleted(deleted, err) }) // if they are lost, it all expires again
 	}
 }
 

@@ -31,6 +31,7 @@ func (l *Log) AppendAsLeader(b record.Batch, epoch model.LeaderEpoch, v2 bool) (
 		return Appended{}, err
 	}
 	first := l.end
+	l.rollIfFull(first, model.Bytes(b.Size()), b.MaxTimestamp())
 	if !l.write(b, first, epoch) {
 		return Appended{}, wire.KafkaStorageError
 	}
@@ -45,12 +46,14 @@ func appendTime(b record.Batch) record.Timestamp {
 	return 0
 }
 
-// AppendAsFollower writes a leader's batches as they are, and locks as AppendAsLeader does.
+// AppendAsFollower writes a leader's batches as they are, and locks as AppendAsLeader does. As in Kafka, they all go into one segment.
 func (l *Log) AppendAsFollower(batches record.Batches) wire.Error {
+	size, newest, begun := model.Bytes(0), record.NoTimestamp, false
 	for _, b := range batches.All() {
 		if !b.Intact() {
 			return wire.CorruptMessage
 		}
+		size, newest = size+model.Bytes(b.Size()), max(newest, b.MaxTimestamp())
 	}
 	for _, b := range batches.All() {
 		if b.BaseOffset() < l.end {
@@ -58,6 +61,10 @@ func (l *Log) AppendAsFollower(batches record.Batches) wire.Error {
 			if b = b.From(l.end); b == nil {
 				continue
 			}
+		}
+		if !begun {
+			begun = true
+			l.rollIfFull(b.BaseOffset(), size, newest)
 		}
 		if !l.write(b, b.BaseOffset(), b.LeaderEpoch()) {
 			return wire.KafkaStorageError
@@ -122,9 +129,6 @@ func (l *Log) write(b record.Batch, base model.Offset, epoch model.LeaderEpoch) 
 	if l.Offline() {
 		return false
 	}
-	if l.active().full(b, l.config) {
-		l.roll(base)
-	}
 	s := l.active()
 	if !l.home.healthy(s.write(b, base, epoch)) {
 		return false
@@ -147,6 +151,12 @@ func (l *Log) finishAppend() {
 	l.awaitWrite()
 	if int64(l.end-l.recoveryPoint) >= l.config.FlushMessages {
 		l.flush(l.end, l.hold())
+	}
+}
+
+func (l *Log) rollIfFull(base model.Offset, size model.Bytes, newest record.Timestamp) {
+	if !l.Offline() && l.active().full(size, newest, l.config) {
+		l.roll(base)
 	}
 }
 

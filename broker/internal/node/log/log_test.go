@@ -152,6 +152,16 @@ func TestFollowerWaitsForOneFsyncAFetch(t *testing.T) {
 	require.Equal(t, "abb", r.keys())
 }
 
+// Kafka's log rolls once for an append, so a fetch that exceeds what is left of a segment goes whole into the next.
+func TestFollowerRollsOnceAFetch(t *testing.T) {
+	r := newRig(t, 1, with(func(c *model.TopicConfig) { c.SegmentBytes = 299 }))
+	r.add(0, "a")
+	b := r.batch(record.Plain, "b", 1)
+	require.Equal(t, wire.None, r.AppendAsFollower(record.Batches(slices.Concat(placed(b, 1, 0), placed(b, 2, 0), placed(b, 3, 0), placed(b, 4, 0), placed(b, 5, 0)))))
+	require.Len(t, r.segments, 2)
+	require.Equal(t, model.Offset(1), r.active().base)
+}
+
 func TestFlushMs(t *testing.T) {
 	const s = time.Second
 	for name, c := range map[string]struct {

@@ -96,13 +96,13 @@ func (s *segment) find(offset model.Offset) (rest record.Batches, first record.B
 	}
 }
 
-// full reports whether b must go into a new segment.
-func (s *segment) full(b record.Batch, config *model.TopicConfig) bool {
+// full reports whether an append of so many bytes, with this newest timestamp, must go into a new segment.
+func (s *segment) full(size model.Bytes, newest record.Timestamp, config *model.TopicConfig) bool {
 	if s.size == 0 {
 		return false
 	}
-	age := int64(b.MaxTimestamp() - s.firstTimestamp)
-	return s.bytes+model.Bytes(b.Size()) > config.SegmentBytes ||
+	age := int64(newest - s.firstTimestamp)
+	return s.bytes+size > config.SegmentBytes ||
 		age > (config.SegmentAge-s.jitter).Milliseconds() ||
 		model.Bytes(len(s.index)) >= config.SegmentIndexBytes/indexEntrySize
 }

@@ -3,6 +3,7 @@ package replica
 import (
 	"slices"
 
+	"github.com/kafkasim/kafkasim/broker/internal/metadata"
 	"github.com/kafkasim/kafkasim/broker/internal/node/log"
 	"github.com/kafkasim/kafkasim/broker/internal/wire"
 	"github.com/kafkasim/kafkasim/broker/internal/wire/record"
@@ -77,6 +78,13 @@ func noteContent(step *model.ClusterStep, b record.Batch) {
 
 func (p *partition) noteHighWatermark() {
 	p.noteStep(model.StepHighWatermark).End = p.log.HighWatermark()
+}
+
+func (p *partition) noteFollowerEpoch(f *follower, epoch metadata.BrokerEpoch) {
+	if epoch != f.brokerEpoch && p.m.config.Switches.ISRBrokerEpochs {
+		step := p.noteStep(model.StepFollowerEpoch)
+		step.Index, step.End = int32(f.id), model.Offset(epoch)
+	}
 }
 
 func (p *partition) noteFetchError(request *wire.FetchRequest, offset model.Offset, err wire.Error) {

@@ -114,6 +114,7 @@ func (l *leadership) follower(id model.BrokerID) *follower {
 func (p *partition) fetched(f *follower, offset model.Offset, brokerEpoch metadata.BrokerEpoch) {
 	if offset != f.logEnd || brokerEpoch != f.brokerEpoch {
 		p.markActive() // a late request on an old connection can do this to an idle partition
+		p.noteFollowerEpoch(f, brokerEpoch)
 	}
 	now, leaderEnd := p.m.process.Now(), p.log.End()
 	if offset >= leaderEnd {

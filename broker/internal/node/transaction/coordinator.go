@@ -90,6 +90,7 @@ func (c *Coordinator) Resigned(id model.PartitionID) {
 // Handle answers a request, now or later, and reports whether it was the coordinator's.
 func (c *Coordinator) Handle(request sim.Message, caller rpc.Caller) bool {
 	answer := func(err wire.Error, producer record.Producer) {
+		c.noteAnswer(request, err)
 		caller.Reply(&wire.TxnResponse{Error: err, Producer: producer})
 	}
 	switch r := request.(type) {

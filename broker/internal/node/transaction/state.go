@@ -76,7 +76,8 @@ func (e *entry) transition(next state, done func(wire.Error)) {
 		case err != wire.None:
 			err = wire.CoordinatorNotAvailable
 		default:
-			if e.state = next; s.process.Tracing() {
+			e.state = next
+			if e.noteState(); s.process.Tracing() {
 				s.process.Tracef("transaction of %s is %v, in producer epoch %d", e.id, next.phase, next.producer.Epoch)
 			}
 		}
@@ -126,6 +127,7 @@ func (s *shard) load() {
 	s.loaded = true
 	for _, e := range s.entries {
 		s.process.Tracef("coordinates the transactions of %s, loaded as %v", e.id, e.phase)
+		e.noteState()
 		if e.prepared() && !s.config.Bugs.ForgetPrepared {
 			s.recorder.Probe(s.process, model.ProbeTransactionResumed, model.NoPartition)
 			// The decision may not be replicated yet, and a marker cannot be taken back.

@@ -17,7 +17,7 @@ func neverPermitted() []model.AnomalyKind {
 		model.AnomalyEarlyAck, model.AnomalyWatermarkAhead, model.AnomalyBelowMinISR, model.AnomalyEarlyISRJoin,
 		model.AnomalyIllegalElection, model.AnomalyNeedlessTruncation, model.AnomalyRecoveryLoss, model.AnomalyEarlyDeletion,
 		model.AnomalySequenceBroken, model.AnomalyNeedlessRetry, model.AnomalyNeedlessFailure, model.AnomalyMissedTruncation,
-		model.AnomalyUncommittedRead, model.AnomalyWrongPosition,
+		model.AnomalyMissedFencing, model.AnomalyUncommittedRead, model.AnomalyWrongPosition,
 		model.AnomalyCommitAhead, model.AnomalyCommitOverdue, model.AnomalyLateISRShrink, model.AnomalyGenerationReused,
 		model.AnomalyTwoOwners, model.AnomalyNeedlessEviction,
 	}

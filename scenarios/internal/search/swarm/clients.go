@@ -25,8 +25,8 @@ func (g *generator) producers() {
 			p.Keys = pick(g, 10, 200)
 		}
 		switch {
-		case !g.since("0.9") && g.oneIn(2):
-			g.scalaProducer(&p)
+		case !g.since("0.9") && !g.oneIn(3):
+			g.scalaProducer(&p, topic)
 		case g.since("0.11") && g.oneIn(8):
 			g.librdkafkaProducer(&p)
 		default:
@@ -54,13 +54,16 @@ func (g *generator) addCanary() {
 
 func (g *generator) hasCanary() bool { return g.Producers[len(g.Producers)-1].Name == canary }
 
-func (g *generator) scalaProducer(p *model.Producer) {
+func (g *generator) scalaProducer(p *model.Producer, topic *model.Topic) {
 	p.Client, p.Config["request.required.acks"] = model.ClientScala, pick(g, "-1", "1", "0")
 	if g.oneIn(2) {
 		g.set(&p.Config, "producer.type=async queue.buffering.max.ms=200|1000 batch.num.messages=200|5")
 	}
 	g.maybe(3, p.Config, "message.send.max.retries", "0", "20")
 	g.maybe(3, p.Config, "topic.metadata.refresh.interval.ms", "2000")
+	if g.oneIn(3) { // it chooses another partition only when one has no leader, which seldom lasts where there are other replicas
+		topic.Replicas, topic.Config["min.insync.replicas"] = 1, "1"
+	}
 }
 
 func (g *generator) librdkafkaProducer(p *model.Producer) {

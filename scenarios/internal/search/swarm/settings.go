@@ -104,6 +104,20 @@ func scarceResources() []change {
 	}
 }
 
+// onlyTogether is the settings that reach some code only together, and that chance would seldom combine.
+func onlyTogether() []change {
+	return []change{
+		// Only with these does the answer rest on the leader's own fsync, on a disk that the broker can outlive.
+		{broker: "metadata.log.dir=/metadata", topic: "flush.messages=1", producer: "acks=1 enable.idempotence=false", workload: severalDisks},
+		{topic: "flush.messages=1", producer: "acks=1 enable.idempotence=false", workload: severalDisks},
+		{broker: "offsets.retention.minutes=1 offsets.retention.check.interval.ms=2000", consumer: "auto.commit.interval.ms=5000", workload: outlastOffsets},
+	}
+}
+
+func severalDisks(g *generator, _ *model.Producer, _ *model.Group) {
+	g.Cluster.Disks = max(g.Cluster.Disks, 2)
+}
+
 func inRacks(g *generator, _ *model.Producer, _ *model.Group) {
 	if len(g.Cluster.Racks) == 0 {
 		g.Cluster.Racks = []string{"a", "b", "c"}
@@ -126,7 +140,6 @@ func extremes() []change {
 		{broker: "replica.fetch.backoff.ms=50|20000"},
 		{broker: "replica.socket.timeout.ms=1000|600000"},
 		{broker: "offsets.commit.timeout.ms=100|120000"},
-		{broker: "offsets.retention.minutes=1 offsets.retention.check.interval.ms=2000", consumer: "auto.commit.interval.ms=5000", workload: outlastOffsets},
 		{broker: "group.initial.rebalance.delay.ms=20000"},
 		{broker: "log.flush.offset.checkpoint.interval.ms=200 replica.high.watermark.checkpoint.interval.ms=200"},
 		{broker: "controller.quorum.fetch.timeout.ms=600|60000"},

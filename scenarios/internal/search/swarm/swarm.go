@@ -31,6 +31,9 @@ func Draw(choose Choose, verbs ...model.Verb) *model.Scenario {
 	if g.oneIn(5) {
 		g.changeOne(scarceResources())
 	}
+	if g.oneIn(16) {
+		g.changeOne(onlyTogether())
+	}
 	g.applications()
 	scenario, err := withFaults(g.Scenario, choose, faults.SwarmOptions{Verbs: verbs, Operations: true})
 	if err != nil {
@@ -87,7 +90,7 @@ func (g *generator) cluster() {
 	releases := model.Releases()
 	if g.Kafka = releases[len(releases)-1]; g.oneIn(3) {
 		// Only the oldest release has the Scala clients, and judges a follower's lag in messages.
-		if g.Kafka = pick(g, releases...); g.oneIn(16) {
+		if g.Kafka = pick(g, releases...); g.oneIn(8) {
 			g.Kafka = releases[0]
 		}
 	}
