@@ -243,6 +243,11 @@ func TestInvariantsOfWhenACommitIsDue(t *testing.T) {
 			}
 			c.consume(1)
 		}},
+		{"as soon as the work is done", overdue, "had finished with that poll", func(c *cluster, bad bool) {
+			c.reading(model.CommitAfter)
+			c.now += either(bad, 11*time.Second, time.Second)
+			c.step(1, model.OpCommit, 1)
+		}},
 		{"within the interval", overdue, polled, late(func(c *cluster) { c.Setup.Groups[0].Config.AutoCommitInterval = 7 * time.Second })},
 		{"unless it failed", overdue, polled, late(func(c *cluster) { c.step(1, model.OpCommit, 1).Outcome = model.Failed })},
 		{"unless there is no coordinator", overdue, polled, late(func(c *cluster) { c.memberEvent(model.MemberLostCoordinator) })},

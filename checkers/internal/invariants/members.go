@@ -38,6 +38,7 @@ func (c *checker) checkMembers(events index.MemberEvents) {
 			m.checkKnown(number + 1)
 		}
 		m.checkLatePolls()
+		m.checkPromptCommits()
 		if setup.Config.ConsumerProtocol {
 			for p := range c.run.TopicOf {
 				m.checkOwners(model.PartitionID(p))

@@ -60,13 +60,19 @@ func (p producer) loss(part *partition) string {
 			when(tooLarge, "acks=0 hears of no refusal, and a batch could exceed max.message.bytes"),
 			when(part.config.TimestampBeforeMax != model.Never, "acks=0 hears of no refusal, and a record could be older than message.timestamp.before.max.ms"),
 			when(part.config.Compact && p.Keys == 0, "acks=0 hears of no refusal, and a compacted topic refuses records without keys"),
+			p.neverCommitted(),
 		)
 	case model.AcksLeader:
 		// No follower copies past a damaged batch, so what the leader acknowledges after it is never committed.
-		return cmp.Or(part.leaderAckLoss(), part.corruption())
+		return cmp.Or(part.leaderAckLoss(), part.corruption(), p.neverCommitted())
 	case model.AcksAll:
 	}
 	return part.committedLoss()
+}
+
+// neverCommitted is why a record that stays in its leader's log may never become readable.
+func (p producer) neverCommitted() string {
+	return because(p.promise.quorumLoss(), "so a dead follower can stay in the ISR, and hold the high watermark below records that were acknowledged")
 }
 
 // breaksLog is why this producer's acknowledgements may fit no single log.

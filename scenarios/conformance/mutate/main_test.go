@@ -38,6 +38,24 @@ func TestKnownMutantIsCaught(t *testing.T) {
 	assert.Contains(t, out.String(), "The checkers found a violation in 1 (100.0%)")
 }
 
+func TestAFindThatNeedsNoMutantCatchesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
+	program, err := trial.Builder{Root: root}.Build(t.Context(), t.TempDir(), "", nil)
+	require.NoError(t, err)
+	tester := tester{original: program, request: trial.Request{RunLimit: time.Minute, Memory: 1 << 31}}
+	for scenario, want := range map[string]trial.Outcome{
+		"version: 1\nduration: 2s": trial.Violated,
+		// Nothing is acknowledged, so the run is inconclusive on any build.
+		"version: 1\nduration: 2s\nfaults: [{at: 0s, kill: brokers, for: forever}]": trial.Survived,
+	} {
+		report, err := tester.confirm(t.Context(), trial.Report{Outcome: trial.Violated, Scenario: scenario})
+		require.NoError(t, err)
+		assert.Equal(t, want, report.Outcome, scenario)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	if testing.Short() {
 		t.Skip("too slow for -short")

@@ -35,7 +35,7 @@ type result struct {
 
 func newResult(m mutants.Mutant, report trial.Report, unmutated result) result {
 	r := result{ID: m.ID, Change: m.Change(), conditions: unmutated.conditions, Report: report}
-	r.Digests, r.Totals = nil, model.Counts{}
+	r.Digests, r.Totals, r.Scenario = nil, model.Counts{}, ""
 	if r.Outcome != trial.Survived {
 		return r
 	}

@@ -26,6 +26,7 @@ type tester struct {
 	request   trial.Request
 	scratch   string
 	unmutated result
+	original  string // the unmutated program
 }
 
 // tryAll tries each chosen mutant that still needs a result, and returns the conditions under which it did so.
@@ -112,7 +113,7 @@ func (t *tester) tryUnmutated(ctx context.Context, out io.Writer, results *resul
 		}
 	}
 	fmt.Fprintf(out, "Explore finds nothing there in %d seeds, which take %v.\n", r.Runs, r.CPU.Round(time.Second/10))
-	t.unmutated, t.request.TotalLimit = r, slowdownLimit*r.CPU+t.request.RunLimit
+	t.unmutated, t.original, t.request.TotalLimit = r, program, slowdownLimit*r.CPU+t.request.RunLimit
 	return nil
 }
 
@@ -130,7 +131,22 @@ func (t *tester) try(ctx context.Context, m mutants.Mutant) (result, error) {
 		return result{}, err
 	}
 	report, err := trial.Explore(ctx, program, t.request)
+	if err == nil && report.Scenario != "" {
+		report, err = t.confirm(ctx, report)
+	}
 	return newResult(m, report, t.unmutated), err
+}
+
+// confirm runs a mutant's find on the unmutated code. A mutant changes what the hunt learns, so it can
+// lead the hunt to a false alarm that the unmutated hunt never drew. Such a find catches nothing.
+func (t *tester) confirm(ctx context.Context, report trial.Report) (trial.Report, error) {
+	request := t.request
+	request.Scenario = report.Scenario
+	control, err := trial.Explore(ctx, t.original, request)
+	if err == nil && control.Outcome != trial.Survived {
+		report.Outcome, report.Detail = trial.Survived, "the hunt ended at a find that the unmutated code shows too: "+control.Detail
+	}
+	return report, err
 }
 
 // remove deletes a folder of builds. If that fails, the results are still right.

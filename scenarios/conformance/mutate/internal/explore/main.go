@@ -39,6 +39,9 @@ func main() {
 
 	h := &hunt{}
 	go h.watch(request)
+	if request.Scenario != "" {
+		h.replay(request.Scenario)
+	}
 	exploration, err := scenarios.Explore(context.Background(), nil, scenarios.ExploreOptions{
 		SweepOptions: scenarios.SweepOptions{Seed: &request.FirstSeed, Seeds: request.Seeds, Workers: 1, Observe: h.observe},
 		NoShrink:     true,
@@ -51,7 +54,29 @@ func main() {
 	if exploration.Found == 0 {
 		h.exit(trial.Survived, "")
 	}
+	h.report.Scenario = exploration.Finds[0].Scenario
 	h.exit(outcomeOf(exploration.Finds[0].Finding))
+}
+
+// replay runs a find's scenario, and ends the program.
+func (h *hunt) replay(file string) {
+	parsed, err := model.ParseScenario("find", []byte(file))
+	if err != nil {
+		log.Fatal(err)
+	}
+	s, err := scenarios.New("find", parsed, scenarios.LoadOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	report, err := scenarios.Run(s, parsed.Seed, scenarios.RunOptions{})
+	h.Lock()
+	switch {
+	case err != nil:
+		h.exit(trial.Inconclusive, err.Error())
+	case !report.Verdict.Sound():
+		h.exit(outcomeOf(report.Finding()))
+	}
+	h.exit(trial.Survived, "")
 }
 
 func (h *hunt) observe(_ int, result model.Result) {

@@ -19,6 +19,8 @@ import (
 type Request struct {
 	FirstSeed model.Seed
 	Seeds     int
+	// Scenario, if set, is a scenario file to run once, in place of the hunt.
+	Scenario string
 	// The times are processor time, so that a busy machine cannot make a mutant look hung.
 	RunLimit   time.Duration // for one run
 	TotalLimit time.Duration // for all runs; 0 means none
@@ -48,6 +50,8 @@ type Report struct {
 	CPU     time.Duration `json:"cpu_ns"`
 	Totals  model.Counts  `json:"totals,omitzero"`
 	Digests []string      `json:"digests,omitempty"` // of each run
+	// Scenario is the scenario file of the find, if there is one.
+	Scenario string `json:"scenario,omitempty"`
 }
 
 // wallLimit ends a program that has somehow escaped its own limits.
