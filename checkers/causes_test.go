@@ -112,6 +112,20 @@ func TestARecordThatCameBackIsLostByItsLastLoss(t *testing.T) {
 	require.Equal(t, model.CauseCounts{model.CauseDiskLost: 1}, s.causes(t).Lost)
 }
 
+func TestARecordThatWasWrittenAsItsLeaderTookOver(t *testing.T) {
+	s := newStory()
+	s.withoutGroups()
+	s.event(model.EventBecameLeader, 1, 0)
+	s.written(1, 0, 0)
+	s.Facts.Events[0].At = s.Facts.Appends[0].At
+	s.event(model.EventClosed, 1, 0, model.Span{First: 0, End: 1})
+	s.strike(model.Wipe, 1)
+	s.event(model.EventLoaded, 1, 1)
+	s.event(model.EventBecameLeader, 1, 1)
+	s.final(0)
+	require.Equal(t, model.CauseCounts{model.CauseDiskLost: 1}, s.causes(t).Lost)
+}
+
 func TestNoCauseIsMadeUp(t *testing.T) {
 	s := newStory()
 	s.withoutGroups()

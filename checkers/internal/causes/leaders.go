@@ -199,12 +199,13 @@ func (l *Leaders) servedWithout(r Placement, writtenIn int, final *model.FinalRe
 }
 
 // LastHeld returns the last event before an instant at which a broker had a record, and that broker's next event.
+// A write that waited for its leader can come in the very instant in which its term began.
 func (l *Leaders) LastHeld(r Placement, broker model.BrokerID, before time.Duration) (held, next *model.ClusterEvent) {
 	for _, e := range l.Replicas[broker] {
 		if held != nil && next == nil {
 			next = e
 		}
-		if e.At > before || e.At >= r.At && e.Kind == model.EventBecameLeader && e.Epoch == r.Epoch && !r.In(e) {
+		if e.At > before || e.At > r.At && e.Kind == model.EventBecameLeader && e.Epoch == r.Epoch && !r.In(e) {
 			break
 		}
 		if r.In(e) {
