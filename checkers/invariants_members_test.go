@@ -60,6 +60,16 @@ func TestInvariantsOfTheConsumerProtocol(t *testing.T) {
 			c.as(1, model.MemberJoined)
 			c.consume(0)
 		}},
+		{"a commit from before a rise of the epoch", model.AnomalyNeedlessFailure, "its partitions had not changed", func(c *cluster, bad bool) {
+			c.underConsumerProtocol("")
+			c.Setup.Release.Protocol.CommitsByAssignment = true
+			c.as(1, model.MemberJoined)
+			if c.step(1, model.OpCommit, 0).Outcome = model.Failed; !bad {
+				c.as(1, model.MemberRejoining)
+			}
+			c.as(1, model.MemberCommitStale)
+			c.History.ConsumerOps[0].Returned = c.now
+		}},
 		{"offsets of a group with members", model.AnomalyEarlyDeletion, "had members", func(c *cluster, bad bool) {
 			c.underConsumerProtocol("")
 			c.Setup.Release.Protocol.OffsetsOutliveCommit = true

@@ -52,6 +52,30 @@ func TestInvariantsOfFetchesFromAnEarlierStart(t *testing.T) {
 	})
 }
 
+func TestInvariantsOfCatchingUp(t *testing.T) {
+	// catchUp has a follower copy 20 batches, so many with each fetch.
+	catchUp := func(c *cluster, perFetch model.Offset) {
+		c.Setup.Broker.ReplicaFetchMaxBytes, c.Setup.Broker.ReplicaFetchResponseMaxBytes = 1<<20, 10<<20
+		for range 20 {
+			c.write()
+		}
+		for offset := range model.Offset(20) {
+			step := c.take(model.StepFollowerWrite, 2)
+			if step.First, step.End = offset, offset+1; offset%perFetch > 0 {
+				step.At = c.Facts.Steps[len(c.Facts.Steps)-2].At
+			}
+		}
+	}
+	const single = "one batch with each of 15 fetches"
+	checkInvariants(t, []invariant{
+		{"two batches are enough", model.AnomalyNeedlessLag, single, func(c *cluster, bad bool) { catchUp(c, either[model.Offset](bad, 1, 2)) }},
+		{"a small fetch", model.AnomalyNeedlessLag, single, func(c *cluster, bad bool) {
+			catchUp(c, 1)
+			c.Setup.Broker.ReplicaFetchMaxBytes = either[model.Bytes](bad, 1<<20, 1)
+		}},
+	})
+}
+
 func TestInvariantsOfLogDirectories(t *testing.T) {
 	const unhindered = "nothing had kept it from telling the controller"
 	checkInvariants(t, []invariant{

@@ -124,6 +124,8 @@ const (
 	AnomalyEarlyISRJoin AnomalyKind = "early-isr-join"
 	// AnomalyLateISRShrink is a follower that held the high watermark back for far longer than replica.lag.time.max.ms.
 	AnomalyLateISRShrink AnomalyKind = "late-isr-shrink"
+	// AnomalyNeedlessLag is a follower that was far behind, and still copied only one batch with each fetch.
+	AnomalyNeedlessLag AnomalyKind = "needless-lag"
 	// AnomalyIllegalElection is a leader, or a candidate, that the rules of election do not allow.
 	AnomalyIllegalElection AnomalyKind = "illegal-election"
 	// AnomalyNeedlessTruncation is a follower's cut of a record that its leader has.
@@ -140,7 +142,7 @@ const (
 	AnomalyMissedFencing AnomalyKind = "missed-fencing"
 	// AnomalyNeedlessRetry is a producer's retry, or rise of its epoch, without a reason.
 	AnomalyNeedlessRetry AnomalyKind = "needless-retry"
-	// AnomalyNeedlessFailure is a send or a transaction that failed, or a broker that shut down, although nothing stood in its way.
+	// AnomalyNeedlessFailure is a send, a commit or a transaction that failed, or a broker that shut down, although nothing stood in its way.
 	AnomalyNeedlessFailure AnomalyKind = "needless-failure"
 	// AnomalyUncommittedRead is a poll that returned a record above the high watermark.
 	AnomalyUncommittedRead AnomalyKind = "uncommitted-read"
@@ -169,8 +171,8 @@ func AnomalyKinds() []AnomalyKind {
 		AnomalySkipped, AnomalyReprocessed, AnomalyExpired, AnomalyKeyReordered,
 		AnomalyTwoLeaders, AnomalyReplicasDiverged, AnomalyISRBehind, AnomalyWatermarkPastEnd,
 		AnomalyLeaderBehind, AnomalyCommittedTruncated,
-		AnomalyEarlyAck, AnomalyWatermarkAhead, AnomalyBelowMinISR, AnomalyEarlyISRJoin, AnomalyLateISRShrink, AnomalyIllegalElection,
-		AnomalyNeedlessTruncation, AnomalyMissedTruncation,
+		AnomalyEarlyAck, AnomalyWatermarkAhead, AnomalyBelowMinISR, AnomalyEarlyISRJoin, AnomalyLateISRShrink, AnomalyNeedlessLag,
+		AnomalyIllegalElection, AnomalyNeedlessTruncation, AnomalyMissedTruncation,
 		AnomalyRecoveryLoss, AnomalyEarlyDeletion, AnomalySequenceBroken, AnomalyMissedFencing, AnomalyNeedlessRetry, AnomalyNeedlessFailure,
 		AnomalyUncommittedRead, AnomalyWrongPosition, AnomalyGenerationReused, AnomalyCommitAhead, AnomalyCommitOverdue,
 		AnomalyTwoOwners, AnomalyNeedlessEviction,

@@ -23,6 +23,7 @@ const (
 	CauseCompactedAway       Cause = "compacted-away"
 	CauseExpiredThenCut      Cause = "expired-then-cut"
 	CauseCommitUndone        Cause = "commit-undone"
+	CauseNeverCommitted      Cause = "never-committed"
 )
 
 // The causes of a skipped record.
@@ -75,6 +76,8 @@ func (c Cause) Description() string {
 		return "a follower cut its log to its high watermark, and then led"
 	case CauseLeaderBehind:
 		return "it was committed, yet a replica without it counted as in sync and led"
+	case CauseNeverCommitted:
+		return "its leader still has it, but the high watermark never passed it"
 	case CauseCompactedAway:
 		return "compaction removed it for a later record of its key, which was then lost"
 	case CauseExpiredThenCut:

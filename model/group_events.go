@@ -84,4 +84,6 @@ const (
 	MemberRewinding
 	// MemberUnknown is a coordinator telling the member that it does not know the member's id.
 	MemberUnknown
+	// MemberCommitStale is a coordinator refusing the member's commit for its member epoch (KIP-848).
+	MemberCommitStale
 )

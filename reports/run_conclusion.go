@@ -137,8 +137,10 @@ func serviceOfRun(run *model.RunReport) string {
 		}
 		return "were " + notMeasured
 	})
+	measured := slices.ContainsFunc(trafficOfRun(run.Result), func(t traffic) bool { return t.without > 0 && t.service != model.ServiceContinues })
+	end := when(measured && run.History != nil && len(run.History.FinalReads) > 1, ", in the worst partition") + "."
 	if both[0] == both[1] {
-		return "Writes and reads " + both[0] + "."
+		return "Writes and reads " + both[0] + end
 	}
-	return "Writes " + both[0] + ", and reads " + both[1] + "."
+	return "Writes " + both[0] + ", and reads " + both[1] + end
 }

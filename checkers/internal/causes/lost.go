@@ -2,6 +2,7 @@ package causes
 
 import (
 	"iter"
+	"slices"
 	"sort"
 	"time"
 
@@ -131,6 +132,11 @@ func (an *Analysis) whyUnread(id model.RecordID, r Placement) Reason {
 	// Earlier damage counts too: followers cannot fetch past it, so the high watermark stays below.
 	if fault := an.firstFault(model.Corrupt, model.NoBroker, 0, model.Never); fault != nil {
 		return Reason{Cause: model.CauseCorruption, Fault: fault}
+	}
+	if slices.ContainsFunc(an.Facts.Replicas, func(s model.ReplicaState) bool {
+		return s.Partition == r.Request.Partition && s.Leader && s.HighWatermark <= r.Offset && r.Offset < s.LogEnd
+	}) {
+		return Reason{Cause: model.CauseNeverCommitted}
 	}
 	return Reason{Cause: model.CauseOther}
 }

@@ -199,11 +199,21 @@ func (p *progress) commit(c *cursor, op *model.ConsumerOp) {
 	// A commit that is retried from the deleted topic takes the group past records only once it is fetched.
 	if !slices.ContainsFunc(p.carried, func(old *model.ConsumerOp) bool { return old.Offset == op.Offset }) {
 		p.jump(c.position, op.Offset, op)
+		p.commitKeptPosition(c, op)
 	}
 	for len(c.uncommitted) > 0 && p.affected[c.uncommitted[0]].Offset < op.Offset {
 		p.steps[c.uncommitted[0]].Committed, c.uncommitted = op, c.uncommitted[1:]
 	}
 	p.commitAfterRejoin(op)
+}
+
+// commitKeptPosition is for a member that has gone back since it set out to commit the position which it had kept from a deleted topic.
+func (p *progress) commitKeptPosition(c *cursor, commit *model.ConsumerOp) {
+	for i, end := p.between(c.position, commit.Offset); i < end; i++ {
+		if m := &p.steps[i]; m.reset != nil && m.reset.Member == commit.Member && m.reset.Offset == commit.Offset && m.Received == nil && p.Run.KeptPosition(m.reset) {
+			m.revisited = false
+		}
+	}
 }
 
 // unsettled reports whether the run ended with the group behind on the partition.

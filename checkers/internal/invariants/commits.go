@@ -41,6 +41,8 @@ func (m *member) event(e *model.MemberEvent) {
 	case model.MemberRejoining:
 		m.rejoining = true
 		return // the member commits as it sets out
+	case model.MemberCommitStale:
+		return
 	case model.MemberJoined:
 		m.rejoining, m.noGeneration = false, false
 	case model.MemberLostGeneration:

@@ -1,7 +1,6 @@
 package invariants
 
 import (
-	"slices"
 	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/finding"
@@ -16,7 +15,6 @@ type group struct {
 	// emptiedAt is when a generation first began without members, if emptied is set.
 	emptiedAt time.Duration
 	emptied   bool
-	deleted   []*model.ClusterStep          // the committed deletions of its offsets
 	latest    map[model.BrokerID]generation // the last that each broker began
 }
 
@@ -99,31 +97,44 @@ func (c *checker) checkOffsetExpiry(p *partition, r *replica, e *model.GroupEven
 
 // checkDeletedOffset checks that an offset whose deletion is committed does not come back, as at the next coordinator.
 func (m *member) checkDeletedOffset(fetch *model.ConsumerOp) {
-	var deleted *model.ClusterStep
-	for _, e := range m.groups[m.group].deleted {
-		if e.Partition == fetch.Partition && e.At < fetch.Invoked {
-			deleted = e
-		}
-	}
-	if deleted == nil || fetch.Offset == model.NoOffset {
-		return
-	}
-	offsets := m.run.OffsetsPartition(m.group)
-	if offsets == model.NoPartition {
-		return
-	}
-	if p := &m.partitions[offsets]; p.rewritten || p.corrupted || p.deposedLingered(deleted.At, deleted.At) || m.setup.Output != nil {
+	deleted := lastBefore(m.deletedOffsets[[2]int32{m.group, int32(fetch.Partition)}], fetch.Invoked, func(s *model.ClusterStep) time.Duration { return s.At })
+	if deleted == nil || fetch.Offset == model.NoOffset || m.setup.Output != nil {
 		return
 	}
 	// The deletion was written at most offsets.commit.timeout.ms before it was committed.
 	written := deleted.At - m.run.Setup.Broker.OffsetsCommitTimeout
-	restores := func(op *model.ConsumerOp) bool {
-		return op.Kind == model.OpCommit && op.Group == m.group && op.Partition == fetch.Partition && op.Offset == fetch.Offset &&
-			op.Invoked <= fetch.Returned && (op.Outcome != model.Acked || op.Returned >= written)
+	if last, some := m.lastCommits()[committedOffset{m.group, fetch.Partition, fetch.Offset}]; some && last >= written {
+		return
 	}
-	h := m.run.History
-	if !slices.ContainsFunc(m.run.ConsumerOps.Of(int(fetch.Partition)), func(i int32) bool { return restores(&h.ConsumerOps[i]) }) &&
-		!slices.ContainsFunc(h.OffsetResets, func(op model.ConsumerOp) bool { return restores(&op) }) {
-		m.report(model.AnomalyWrongPosition, fetch, finding.NoRecord, fetch.Offset, "fetched offset %d, although that offset had expired at %v", fetch.Offset, deleted.At.Round(time.Microsecond))
+	if id := m.run.OffsetsPartition(m.group); id != model.NoPartition {
+		if p := &m.partitions[id]; !p.rewritten && !p.corrupted && !p.deposedLingered(deleted.At, deleted.At) {
+			m.report(model.AnomalyWrongPosition, fetch, finding.NoRecord, fetch.Offset, "fetched offset %d, although that offset had expired at %v", fetch.Offset, deleted.At.Round(time.Microsecond))
+		}
 	}
+}
+
+type committedOffset struct {
+	group     int32
+	partition model.PartitionID
+	offset    model.Offset
+}
+
+// lastCommits returns until when a commit of each offset can have been written, by a member or by an operator.
+func (c *checker) lastCommits() map[committedOffset]time.Duration {
+	if c.committedUntil != nil {
+		return c.committedUntil
+	}
+	c.committedUntil = map[committedOffset]time.Duration{}
+	for _, ops := range [][]model.ConsumerOp{c.run.History.ConsumerOps, c.run.History.OffsetResets} {
+		for i := range ops {
+			if op := &ops[i]; op.Kind == model.OpCommit {
+				key, until := committedOffset{op.Group, op.Partition, op.Offset}, op.Returned
+				if op.Outcome == model.Unknown {
+					until = model.Never
+				}
+				c.committedUntil[key] = max(c.committedUntil[key], until)
+			}
+		}
+	}
+	return c.committedUntil
 }

@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -19,7 +20,7 @@ func (c *checker) transactionStep(s *model.ClusterStep) {
 	switch state := c.transactions[key]; {
 	case s.Kind == model.StepTransactionState:
 		c.transactions[key] = s
-	case state == nil:
+	case state == nil || state.Index >= math.MaxInt16-1: // an id whose epochs have run out is replaced, and no step says so
 	case s.Kind == model.StepPartitionsAdded && s.Index != state.Index:
 		c.report(model.AnomalyMissedFencing, p, model.NoOffset, "broker %d let a producer of epoch %d write in a transaction, although its id had epoch %d",
 			s.Broker, s.Index, state.Index)

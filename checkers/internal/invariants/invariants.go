@@ -35,6 +35,8 @@ type checker struct {
 	timedOut       *timeouts // once needed
 	groups         []group
 	transactions   map[coordinated]*model.ClusterStep // the latest state of each
+	deletedOffsets map[[2]int32][]*model.ClusterStep  // by group and partition
+	committedUntil map[committedOffset]time.Duration  // once needed
 	skipped        Skipped
 	promise        func() *promise.Promise // made when first needed
 	// nodes is what the controller, at 0, and each broker now run with. It is nil for one that no operator has changed.
@@ -60,7 +62,7 @@ func Check(run *index.Run, facts *model.Facts, until time.Duration, promised fun
 		run: run, facts: facts, found: found, switches: &run.Setup.Release.Protocol,
 		partitions: make([]partition, len(run.History.Partitions)), brokers: make([]broker, run.Setup.Brokers),
 		attempts: make([]attempt, len(run.History.Attempts)), groups: make([]group, len(run.Setup.Groups)), promise: promised,
-		activity: map[model.BrokerID][]*model.ClusterStep{}, transactions: map[coordinated]*model.ClusterStep{},
+		activity: map[model.BrokerID][]*model.ClusterStep{}, transactions: map[coordinated]*model.ClusterStep{}, deletedOffsets: map[[2]int32][]*model.ClusterStep{},
 		longWait: run.Setup.Broker.ReplicaLagTimeMax, capsMinISR: run.Given.Release.Protocol.EffectiveMinISR,
 	}
 	for i := range c.partitions {
@@ -111,7 +113,8 @@ func (c *checker) replay(s *model.ClusterStep) {
 	case model.StepTransactionState, model.StepPartitionsAdded, model.StepEndRefused:
 		c.transactionStep(s)
 	case model.StepOffsetDeleted:
-		c.groups[s.Index].deleted = append(c.groups[s.Index].deleted, s)
+		key := [2]int32{s.Index, int32(s.Partition)}
+		c.deletedOffsets[key] = append(c.deletedOffsets[key], s)
 	case model.StepDirectoryTimeout:
 		c.checkDirectoryTimeout(s.Broker)
 	case model.StepEndTransaction, model.StepReceived, model.StepIdleClose:
@@ -134,6 +137,7 @@ func (c *checker) replicaStep(p *partition, r *replica, s *model.ClusterStep) {
 		c.accepted(p, r, s)
 	case model.StepFollowerWrite:
 		c.checkLag(p)
+		c.checkCatchUp(p, r, s)
 		c.checkCut(p, r)
 		r.write(s)
 	case model.StepHighWatermark:

@@ -47,3 +47,46 @@ func (c *checker) checkLongWait(p *partition, leader *replica) {
 func (c *checker) reachesController(id model.BrokerID) bool {
 	return c.run.LastFault(index.BrokerTarget(id), 0, c.now) == nil && c.run.LastVoterFault(0, c.now) == nil && !c.promise().Unstable()
 }
+
+// fetches is what a follower's latest fetches have brought. A follower appends all the batches of one fetch in one instant.
+type fetches struct {
+	at        time.Duration // of its last append
+	leaderEnd model.Offset  // at that time, so the next fetch could bring this much
+	// short counts the fetches in a row that brought one batch and left more behind. largest is the most records in those batches.
+	short   int
+	largest model.Offset
+}
+
+// checkCatchUp checks that a follower which is behind copies several batches with a fetch. One that copied too
+// slowly would lose no committed record, but every figure for acks=1 and for the ISR would be wrong.
+func (c *checker) checkCatchUp(p *partition, r *replica, s *model.ClusterStep) {
+	const tooMany = 16
+	f, leader := &r.fetches, p.leader
+	if leader == nil {
+		return
+	}
+	if f.at == c.now || s.End >= f.leaderEnd || leader.epochAt(s.First) != s.Epoch {
+		*f = fetches{at: c.now, leaderEnd: leader.end}
+		return
+	}
+	*f = fetches{c.now, leader.end, f.short + 1, max(f.largest, s.End-s.First)}
+	if f.short == tooMany && c.twoBatchesFit(p, f.largest) {
+		c.report(model.AnomalyNeedlessLag, p, s.First, "broker %d had copied one batch with each of %d fetches, although its leader had more, and the fetches had room", r.broker, tooMany-1)
+	}
+}
+
+// twoBatchesFit reports whether a fetch has room for two batches of so many records, and would seldom find them in different segments.
+func (c *checker) twoBatchesFit(p *partition, records model.Offset) bool {
+	const overhead, longSegment, largeIndex = 200, 24 * time.Hour, 1 << 20
+	setup, config := c.run.Setup, p.config
+	var size model.Bytes
+	for i := range setup.Producers {
+		if size = max(size, 2*model.Bytes(records)*(setup.Producers[i].Size+overhead)); setup.Producers[i].Real {
+			return false
+		}
+	}
+	room := setup.Broker.ReplicaFetchMaxBytes
+	return c.run.Own(p.id) && len(c.nodes) == 0 && len(c.run.Given.Nodes) == 0 && !config.Compact &&
+		size <= room && room <= setup.Broker.ReplicaFetchResponseMaxBytes/model.Bytes(len(c.partitions)) &&
+		config.SegmentBytes >= 2*room && config.SegmentAge >= longSegment && config.SegmentIndexBytes >= largeIndex
+}

@@ -40,6 +40,7 @@ func (c *checker) checkMembers(events index.MemberEvents) {
 		m.checkLatePolls()
 		m.checkPromptCommits()
 		if setup.Config.ConsumerProtocol {
+			m.checkStaleCommits()
 			for p := range c.run.TopicOf {
 				m.checkOwners(model.PartitionID(p))
 			}
@@ -96,6 +97,44 @@ func (m *members) checkKnown(number int32) {
 			m.breach(model.AnomalyNeedlessEviction, p, e.At, "member %d was told that the group does not know it, although no coordinator had removed it", number)
 		}
 	}
+}
+
+// checkStaleCommits checks that a member's commit survives a rise of its epoch, for partitions that it has held all along (KIP-1251).
+func (m *members) checkStaleCommits() {
+	p := m.run.OffsetsPartition(m.group)
+	deletes := func(f model.AppliedFault) bool { return f.Verb == model.DeleteTopic }
+	if p == model.NoPartition || !m.switches.CommitsByAssignment || len(m.nodes) > 0 || slices.ContainsFunc(m.run.History.Faults, deletes) {
+		return
+	}
+	for number := range int32(m.setup.Members) {
+		var joined *model.MemberEvent // while the member has neither set out to change its partitions nor left
+		since := -model.Never
+		for _, e := range m.events.Of(m.group, number+1) {
+			switch e.Kind {
+			case model.MemberJoined:
+				joined = e
+			case model.MemberRejoining:
+				joined = nil
+			case model.MemberLostGeneration, model.MemberEnded:
+				joined, since = nil, e.At
+			case model.MemberCommitStale:
+				if joined != nil && m.commitBegan(e) > joined.At && !m.removedBetween(e.MemberID, since, e.At) && !m.partitions[p].deposedLingered(since, e.At) {
+					m.breach(model.AnomalyNeedlessFailure, p, e.At, "member %d had a commit refused for its epoch, although its partitions had not changed", number+1)
+				}
+			default:
+			}
+		}
+	}
+}
+
+// commitBegan returns when the commit was sent whose refusal an event tells of.
+func (m *members) commitBegan(refusal *model.MemberEvent) time.Duration {
+	for _, op := range slices.Backward(m.run.History.ConsumerOps[:refusal.Ops]) {
+		if op.Kind == model.OpCommit && op.Group == m.group && op.Member == refusal.Member && op.Returned == refusal.At {
+			return op.Invoked
+		}
+	}
+	return -model.Never
 }
 
 // removedBetween reports whether a coordinator removed or replaced a member between two instants.

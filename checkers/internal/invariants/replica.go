@@ -64,6 +64,8 @@ type replica struct {
 	mustCut *model.ClusterEvent
 	durable model.Offset // by the disk's account, since it was closed
 
+	fetches fetches
+
 	// These are of its latest time as leader.
 	epoch         model.LeaderEpoch
 	since         time.Duration

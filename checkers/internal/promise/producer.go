@@ -72,7 +72,7 @@ func (p producer) loss(part *partition) string {
 
 // neverCommitted is why a record that stays in its leader's log may never become readable.
 func (p producer) neverCommitted() string {
-	return because(p.promise.quorumLoss(), "so a dead follower can stay in the ISR, and hold the high watermark below records that were acknowledged")
+	return because(p.promise.quorumLoss(), "so the ISR may never recover, and the high watermark can stay below records that were acknowledged")
 }
 
 // breaksLog is why this producer's acknowledgements may fit no single log.

@@ -34,7 +34,7 @@ func (p *Promise) quorumLoss() string {
 	return cmp.Or(
 		when(p.wipedVoters() > 0 && p.setup.Broker.Quorum.Dynamic, NoQuorum.Reason),
 		when(p.SplitsVotes(), KAFKA18345.Reason),
-		when(p.limits.registrationsTimeOut, "initial.broker.registration.timeout.ms can end a combined node before its last session has ended"),
+		when(p.limits.registrationsTimeOut, RegistrationTimeout.Reason),
 	)
 }
 

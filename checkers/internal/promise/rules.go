@@ -84,19 +84,20 @@ var (
 
 // The rules by which a partition or a group does not recover.
 var (
-	StillAdvancing     = Rule{"still-advancing", "the run reached its limit while this was still advancing, so it is slow and not known to be stuck"}
-	BrokerHalts        = Rule{"broker-halts", "in this release a broker halts if one of its followers is ahead of its leader"}
-	AwaitsElection     = Rule{"kip-858", "a replica on a new disk cannot lead until the next election (KIP-858), and the controller holds none by itself in time"}
-	LastingFault       = Rule{"lasting-fault", "a fault that never ends has taken away what this needs"}
-	NoQuorum           = Rule{"no-quorum", "a majority of the voters is gone for good, so no leader is elected and no ISR changes"}
-	KAFKA18345         = Rule{"kafka-18345", "in this release the longest election backoff has no jitter, so voters can stand at the same moment for ever (KAFKA-18345)"}
-	NeverCreated       = Rule{"never-created", "an internal topic wants more replicas than there are brokers, so it is never created"}
-	TooFewReplicas     = Rule{"too-few-replicas", "the partition has fewer replicas than min.insync.replicas, so it takes no commit, marker or write with acks=all"}
-	TightTimeouts      = Rule{"tight-timeouts", "a timeout is within reach of a slow exchange, so the same failure comes again and again"}
-	SlowFollower       = Rule{"slow-follower", "a follower's fetches copy no more than is written meanwhile, so it never catches up"}
-	NoResetPolicy      = Rule{"no-reset-policy", "with auto.offset.reset=none a member stops when it has no valid offset"}
-	StaticCooperative  = Rule{"static-cooperative", "a cooperative rebalance withheld the partition, and a static member's successor starts no second rebalance to assign it"}
-	OutputKeepsFailing = Rule{"output-keeps-failing", "the group's results fail to be written, again and again"}
+	StillAdvancing      = Rule{"still-advancing", "the run reached its limit while this was still advancing, so it is slow and not known to be stuck"}
+	BrokerHalts         = Rule{"broker-halts", "in this release a broker halts if one of its followers is ahead of its leader"}
+	AwaitsElection      = Rule{"kip-858", "a replica on a new disk cannot lead until the next election (KIP-858), and the controller holds none by itself in time"}
+	LastingFault        = Rule{"lasting-fault", "a fault that never ends has taken away what this needs"}
+	NoQuorum            = Rule{"no-quorum", "a majority of the voters is gone for good, so no leader is elected and no ISR changes"}
+	KAFKA18345          = Rule{"kafka-18345", "in this release the longest election backoff has no jitter, so voters can stand at the same moment for ever (KAFKA-18345)"}
+	RegistrationTimeout = Rule{"registration-timeout", "initial.broker.registration.timeout.ms can end a combined node before its last session has ended"}
+	NeverCreated        = Rule{"never-created", "an internal topic wants more replicas than there are brokers, so it is never created"}
+	TooFewReplicas      = Rule{"too-few-replicas", "the partition has fewer replicas than min.insync.replicas, so it takes no commit, marker or write with acks=all"}
+	TightTimeouts       = Rule{"tight-timeouts", "a timeout is within reach of a slow exchange, so the same failure comes again and again"}
+	SlowFollower        = Rule{"slow-follower", "a follower's fetches copy no more than is written meanwhile, so it never catches up"}
+	NoResetPolicy       = Rule{"no-reset-policy", "with auto.offset.reset=none a member stops when it has no valid offset"}
+	StaticCooperative   = Rule{"static-cooperative", "a cooperative rebalance withheld the partition, and a static member's successor starts no second rebalance to assign it"}
+	OutputKeepsFailing  = Rule{"output-keeps-failing", "the group's results fail to be written, again and again"}
 )
 
 // The rules that follow from an operator's action, or from what expires.

@@ -19,9 +19,9 @@ func (w *writer) tellFailure(c *failures.Case) {
 	}
 	w.story.FirstOffset, w.story.LastOffset = model.NoOffset, model.NoOffset
 	if c.Count == 1 {
-		w.say(send.Invoked, "Record %d comes due.", id)
+		w.say(send.Invoked, "The application offers record %d.", id)
 	} else {
-		w.say(send.Invoked, "They come due%s. The first is record %d.", until(send.Invoked, w.story.To.Duration()), id)
+		w.say(send.Invoked, "The application offers them%s. The first is record %d.", until(send.Invoked, w.story.To.Duration()), id)
 	}
 	w.sayAttempts(id)
 	isProducer := func(t model.Target) bool { return t.Kind == index.Host(producer) && t.Name == producer.Name }

@@ -170,10 +170,25 @@ func (w *writer) tellUnread(first causes.Placement) {
 			w.say(r.At, "Record %d, at offset %d, has the key of record %d, so compaction may remove that.", newest, r.Offset, w.Affected[0].Record)
 		}
 		w.say(w.end(), "The final read lacks %s, and every later record with the same key.", w.them)
+	case model.CauseNeverCommitted:
+		frozen := w.Run.Setup.Release.Protocol.FrozenHighWatermark // an ISR below min.insync.replicas then commits nothing
+		w.sayObstacle(question{cluster: newCluster(w.Analysis), partition: first.Request.Partition, at: w.end(), commits: true, refused: frozen}.ofPartition())
+		w.say(w.end(), "The leader still has %s, above its high watermark, so no consumer can read %[1]s.", w.them)
 	default:
 		w.say(w.end(), "No change of leader has taken %s, but the final read does not return %[1]s.", w.them)
 	}
 	w.decide(brokerName(first.Request.Broker))
+}
+
+// sayObstacle tells of an obstacle, which may be nil.
+func (w *writer) sayObstacle(o *obstacle) {
+	if o == nil {
+		return
+	}
+	for _, f := range o.faults {
+		w.sayFault(f)
+	}
+	w.story.Steps = append(w.story.Steps, o.steps...)
 }
 
 func (w *writer) tellUnwritten() {

@@ -141,6 +141,8 @@ func (q question) noteNoController(o *obstacle, broker model.BrokerID) bool {
 		o.note(since, "%s.", lacks)
 	case 2*len(absent) >= n:
 		o.note(max(since, period.From), "%s. It needs %d of its %d %s, and lacks %s.", lacks, n/2+1, n, voters, list(absent))
+	case index.VotesSplit(q.Facts.Quorum, since, q.at, model.Never):
+		o.note(since, "%s. Its %s stand for election at the same time, epoch after epoch, and each votes for itself.", lacks, voters)
 	default:
 		o.note(since, "%s. A majority of its %s is running, but has not elected a leader.", lacks, voters)
 	}

@@ -3,7 +3,6 @@ package witness
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/index"
@@ -146,30 +145,14 @@ func (j *Judge) onlySilences(voter model.Target) bool {
 
 // votersKeepExiting is the witness that combined nodes still exit for want of a registration, and take their voters with them.
 func (j *Judge) votersKeepExiting() excuse {
-	return excuse{Rule: promise.TightTimeouts}.when(j.promise.RegistrationsTimeOut() && j.facts.Probes.Has(model.ProbeRegistrationTimeout) &&
+	return excuse{promise.RegistrationTimeout, j.run.LastVoterFault(0, model.Never)}.when(j.promise.RegistrationsTimeOut() && j.facts.Probes.Has(model.ProbeRegistrationTimeout) &&
 		slices.ContainsFunc(j.facts.Quorum, func(e model.QuorumEvent) bool { return e.Kind == model.VoterEnded && j.late(e.At) }))
 }
 
-// votesKeepSplitting is the witness that, long after healing, every epoch still has several candidates and no vote for another.
+// votesKeepSplitting is the witness that, long after healing, the voters still stand before they can have heard of each other.
 func (j *Judge) votesKeepSplitting() excuse {
-	if !j.promise.SplitsVotes() {
-		return excuse{}
-	}
-	const fewestEpochs = 10
-	var candidates []int // by epoch, from the first late one
-	events := j.facts.Quorum
-	events = events[sort.Search(len(events), func(i int) bool { return j.late(events[i].At) }):]
-	for i, e := range events {
-		switch {
-		case e.Kind != model.VoterVoted || e.Vote != e.Voter:
-			return excuse{}
-		case i == 0 || e.Epoch != events[i-1].Epoch:
-			candidates = append(candidates, 0)
-		}
-		candidates[len(candidates)-1]++
-	}
-	// The first and the last epoch can be cut off.
-	return excuse{promise.KAFKA18345, j.run.LastVoterFault(0, model.Never)}.when(len(candidates) >= fewestEpochs && slices.Min(candidates[1:len(candidates)-1]) > 1)
+	split := j.promise.SplitsVotes() && index.VotesSplit(j.facts.Quorum, j.run.Setup.Duration+afterRecovery, model.Never, j.promise.Slowest())
+	return excuse{promise.KAFKA18345, j.run.LastVoterFault(0, model.Never)}.when(split)
 }
 
 // cutOffForGood is the witness that a lasting fault has taken a group's members, or still hinders their requests.

@@ -28,7 +28,7 @@ const (
 func remediesFor(cause model.Cause, setup *model.Setup) []remedy {
 	var all []remedy
 	switch minISR, replicas, upgrade := raiseMinISR(setup), addReplicas(setup), upgrade(); cause {
-	case model.CauseNeverWritten, model.CauseNotReplicated, model.CauseDeposedLeader:
+	case model.CauseNeverWritten, model.CauseNotReplicated, model.CauseDeposedLeader, model.CauseNeverCommitted:
 		all = []remedy{acksAll}
 	case model.CauseNotFlushed, model.CauseCompactedAway:
 		all = []remedy{acksAll, minISR, replicas, eligible, without(model.Reconfigure), flushAlways, upgrade}

@@ -325,6 +325,9 @@ func (g *classic) heartbeat() {
 }
 
 func (g *classic) onHeartbeat(_ *wire.HeartbeatResponse, err wire.Error) {
+	if !g.heartbeating {
+		panic("consumer: an answer to a heartbeat that was not under way")
+	}
 	g.heartbeating, g.lastHeard = false, g.consumer.process.Now()
 	g.handleError(g.beat.Membership, err)
 	if c := g.consumer; c.reader != nil {

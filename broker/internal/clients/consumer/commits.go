@@ -106,6 +106,9 @@ func (c *Consumer) commit(offsets []wire.CommittedOffset, done func(wire.Error))
 			return
 		}
 		c.recorder.CommitEnded(recorded, OutcomeOf(err), c.process.Now())
+		if err == wire.StaleMemberEpoch {
+			c.note(model.MemberCommitStale)
+		}
 		for _, offset := range offsets {
 			if err == wire.None {
 				c.partition(offset.Partition).committed = offset.Offset

@@ -19,7 +19,7 @@ func neverPermitted() []model.AnomalyKind {
 		model.AnomalySequenceBroken, model.AnomalyNeedlessRetry, model.AnomalyNeedlessFailure, model.AnomalyMissedTruncation,
 		model.AnomalyMissedFencing, model.AnomalyUncommittedRead, model.AnomalyWrongPosition,
 		model.AnomalyCommitAhead, model.AnomalyCommitOverdue, model.AnomalyLateISRShrink, model.AnomalyGenerationReused,
-		model.AnomalyTwoOwners, model.AnomalyNeedlessEviction,
+		model.AnomalyNeedlessLag, model.AnomalyTwoOwners, model.AnomalyNeedlessEviction,
 	}
 }
 
