@@ -72,6 +72,19 @@ func TestCostOfAnIdleHour(t *testing.T) {
 	assert.Less(t, c.allocations, int64(60_000))
 }
 
+// Without a backoff, the member would send its 20 results again 8,000 times while the run settles.
+func TestResultsThatAreRefusedForEverAreBounded(t *testing.T) {
+	report, err := scenarios.Run(scenarioOfText(t, `kafka: "0.10.1"
+topics: {orders: {}, results: {config: {min.insync.replicas: 3}}}
+producers: {checkout: {topic: orders, records: 20}}
+groups: {billing: {topics: [orders], processing: 0s, output: {topic: results, config: {acks: all}}}}
+duration: 10s
+faults: [{at: 0s, stop: follower(results/0), for: forever}]`), 1, scenarios.RunOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, model.Permitted, report.Verdict)
+	assert.Less(t, report.Counts.Offered, int64(50_000))
+}
+
 // The number in the refusal must be one that such a run really reaches.
 func TestRefusalForIdleEventsIsALowerBound(t *testing.T) {
 	skipIfShort(t)
