@@ -43,6 +43,7 @@ type Log struct {
 	existing  *sim.File  // nil if it has none
 	epochs    epochCache
 	producers producerStates
+	expiredAt record.Timestamp // when it last looked for idle producers, or 0
 
 	start, highWatermark, end model.Offset
 	// recoveryPoint is the offset below which the log is known to be on the disk.

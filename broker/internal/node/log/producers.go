@@ -182,6 +182,7 @@ func (l *Log) Producers() (all []wire.ActiveProducer) {
 // transaction open. A retry that arrives afterwards is no longer known for one.
 func (l *Log) expireProducers() {
 	ps, now, limit := &l.producers, record.TimestampOf(l.process.WallClock()), l.broker.ProducerIDExpiration
+	l.expiredAt = now
 	var expired []record.ProducerID
 	for id, state := range ps.byID {
 		if limit > 0 && state.open == nil && int64(now-state.lastWrite) >= limit.Milliseconds() {

@@ -72,6 +72,13 @@ func (l *Log) BeginVerification(b record.Batch) {
 	}
 }
 
+// VerificationExpired reports whether the log has forgotten a verification that began at some time. Kafka drops those with its
+// idle producers. Otherwise a late answer would let a batch in after the log had forgotten the marker that fences it.
+func (l *Log) VerificationExpired(began record.Timestamp) bool {
+	limit := l.broker.ProducerIDExpiration
+	return limit > 0 && l.expiredAt != 0 && int64(l.expiredAt-began) >= limit.Milliseconds()
+}
+
 // inAborted reports whether a batch belongs to an aborted transaction.
 func (l *Log) inAborted(b record.Batch) bool {
 	return b.Transactional() && !b.Control() && slices.ContainsFunc(l.Aborted(b.BaseOffset(), b.BaseOffset()+1),

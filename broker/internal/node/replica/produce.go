@@ -115,7 +115,11 @@ func (d *delayedProduce) verify(i int) {
 	if !d.v2 {
 		p.log.BeginVerification(part.Batch)
 	}
+	began := record.TimestampOf(d.m.process.WallClock())
 	d.m.broker.Verify(from, part.Partition, func(err wire.Error) {
+		if open, _ := p.log.TransactionOf(from.Producer); err == wire.None && !open && p.log.VerificationExpired(began) {
+			err = wire.InvalidTxnState
+		}
 		switch {
 		case err != wire.None:
 			p.probe(model.ProbeUnverifiedWrite)
