@@ -21,6 +21,7 @@ type progress struct {
 	lastPoll      *model.ConsumerOp   // of any member
 	carried       []*model.ConsumerOp // see [index.Run.CarriedCommits]
 	moves         map[*model.ConsumerOp]Reason
+	crashes       map[crash]bool
 }
 
 // SkipSteps is the latest step of each kind that took the group past one record's offset.
@@ -47,7 +48,7 @@ type cursor struct {
 }
 
 func (an *Analysis) followGroup(key finding.Key, affected []finding.Breach) *progress {
-	p := &progress{Analysis: an, Key: key, affected: affected, steps: make([]SkipSteps, len(affected)), moves: map[*model.ConsumerOp]Reason{}}
+	p := &progress{Analysis: an, Key: key, affected: affected, steps: make([]SkipSteps, len(affected)), moves: map[*model.ConsumerOp]Reason{}, crashes: map[crash]bool{}}
 	p.carried = an.Run.CarriedCommits(key.Partition, key.Group)
 	cursors := map[int32]*cursor{}
 	var furthest model.Offset
@@ -299,12 +300,29 @@ func (p *progress) interruption(poll, commit *model.ConsumerOp) *model.AppliedFa
 	var first *model.AppliedFault
 	for i := range p.Run.History.Faults {
 		f := &p.Run.History.Faults[i]
-		crashes := f.Verb == model.FailProcessing && group.OnError == model.OnErrorCrash && f.Ended >= commit.Invoked
+		crashes := f.Verb == model.FailProcessing && f.Ended >= commit.Invoked && p.crashedDuring(f, poll.Member)
 		if (crashes || index.EndsProcess(f.Verb) && f.At >= commit.Invoked) && slices.Contains(f.Struck, member) && (first == nil || f.At < first.At) {
 			first = f
 		}
 	}
 	return first
+}
+
+// crashedDuring reports whether a member exited because its processing failed, while a fault was in force.
+func (p *progress) crashedDuring(f *model.AppliedFault, member int32) bool {
+	crashed, known := p.crashes[crash{f, member}]
+	if !known {
+		crashed = slices.ContainsFunc(p.Run.History.FailedProcessings, func(failed model.FailedProcessing) bool {
+			return failed.Action == model.OnErrorCrash && failed.Group == p.Group && failed.Member == member && f.At <= failed.At && failed.At <= f.Ended
+		})
+		p.crashes[crash{f, member}] = crashed
+	}
+	return crashed
+}
+
+type crash struct {
+	fault  *model.AppliedFault
+	member int32
 }
 
 func (p *progress) acked(id model.RecordID) bool {

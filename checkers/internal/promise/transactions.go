@@ -80,6 +80,7 @@ func (p producer) hangs() string {
 		firstOf(p.coordinators, (*partition).stuck),
 		when(slices.ContainsFunc(p.partitions(), (*partition).refusesAll), TooFewReplicas.Reason),
 		when(unverified && p.late(), UnverifiedWrite.Reason),
+		when(p.stateTimesOut(), "transaction.timeout.ms, which also limits the coordinator's writes, is within reach of a slow write"),
 	), "and a hanging transaction pins the last stable offset")
 }
 
@@ -140,4 +141,11 @@ func (p producer) permitsInTransactions(kind model.AnomalyKind) string {
 	default:
 		return ""
 	}
+}
+
+// TransactionsTimeOut reports whether a write of a producer's transaction state can time out on a healthy cluster. Its limit is transaction.timeout.ms.
+func (p *Promise) TransactionsTimeOut(i int) bool { return p.producer(i).stateTimesOut() }
+
+func (p producer) stateTimesOut() bool {
+	return p.transactional() && p.Config.TransactionTimeout <= p.promise.limits.slowest
 }

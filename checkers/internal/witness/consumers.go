@@ -143,6 +143,8 @@ func (j *Judge) positionLost(key finding.Key, move *model.ConsumerOp) excuse {
 		return excuse{promise.TopicRecreated, j.run.CreatedBy(p)}
 	}
 	position := positionAfter(before)
+	// An operator commits an offset without its leader epoch, so nothing tells the member that its own metadata is older.
+	hasEpoch := j.switches.FencedFetches && j.run.Setup.Groups[key.Group].Config.DetectTruncation && j.run.ResetBehind(before) == nil
 	refusals := j.log(p).outOfRange
 	recent := between(refusals, before.Invoked, move.Returned)
 	for _, s := range recent {
@@ -153,7 +155,7 @@ func (j *Judge) positionLost(key finding.Key, move *model.ConsumerOp) excuse {
 		if position = max(position, s.First); j.deleted(p, s.First, s.At) {
 			return j.overtook(p, s.First, s.At)
 		}
-		if d := j.decisionAt(p, s.At); j.deposed(s, d) && (!j.switches.FencedFetches || !j.run.Setup.Groups[key.Group].Config.DetectTruncation) {
+		if d := j.decisionAt(p, s.At); j.deposed(s, d) && !hasEpoch {
 			return excuse{promise.DeposedLeader, j.run.LastFault(index.BrokerTarget(s.Broker), 0, d.At)}
 		}
 	}

@@ -198,7 +198,7 @@ func (j *Judge) awaitsElection(last *model.Decision) excuse {
 
 // stillWritten is the witness that a group which never catches up keeps writing its results, or their offsets, to a partition.
 func (j *Judge) stillWritten(p model.PartitionID) excuse {
-	if !slices.ContainsFunc(j.log(p).writes, func(run []*model.ClusterStep) bool { return j.late(run[len(run)-1].At) }) {
+	if !j.writtenLate(p) {
 		return excuse{}
 	}
 	if e := j.markersRepeat(p); e.found() {
@@ -223,6 +223,10 @@ func (j *Judge) stillWritten(p model.PartitionID) excuse {
 		}
 	}
 	return excuse{}
+}
+
+func (j *Judge) writtenLate(p model.PartitionID) bool {
+	return slices.ContainsFunc(j.log(p).writes, func(run []*model.ClusterStep) bool { return j.late(run[len(run)-1].At) })
 }
 
 // markersRepeat is the witness that a partition still gets markers, for a transaction that cannot end because its coordinator's partition is stuck.

@@ -276,6 +276,9 @@ func (j *Judge) hanging(leader *model.ReplicaState) excuse {
 			if e := first(func() excuse { return j.lossWhere(coordinator, always) }, func() excuse { return j.stuck(coordinator) }); e.found() {
 				return e.under("__transaction_state can lose what a coordinator decided")
 			}
+			if j.promise.TransactionsTimeOut(i) && j.writtenLate(coordinator) {
+				return excuse{Rule: promise.TightTimeouts}.under("a coordinator waits only transaction.timeout.ms for each of its writes")
+			}
 		}
 	}
 	if e := j.lossWhere(p, always); e.found() {
