@@ -43,17 +43,34 @@ func (j *Judge) expired(key finding.Key, b finding.Breach) excuse {
 	return j.lostAt(p, offset, anyRecord)
 }
 
-// lastLeaderGaveUp reports whether the broker that served the final read had by then deleted an offset, or followed a
-// leader that had. A deletion counts only if no restart or truncation has brought that broker's log start back since.
+// lastLeaderGaveUp reports whether a broker that can have served the final read had by then given an offset up.
+// A leader that the controller has replaced serves until it hears of that, and its successor may never hear either.
 func (j *Judge) lastLeaderGaveUp(p model.PartitionID, offset model.Offset) bool {
-	final := j.run.Final(p)
-	l, leader, since := j.log(p), model.NoBroker, -model.Never
-	for _, d := range l.decisions {
-		// A leader that the controller has fenced serves until it hears of that.
-		if d.At <= final.Returned && d.Leader != model.NoBroker {
-			leader = d.Leader
+	l := j.log(p)
+	if l.finalLeaders == nil {
+		l.finalLeaders = leadersDuring(l.events, j.run.Final(p))
+	}
+	return slices.ContainsFunc(l.finalLeaders, func(leader model.BrokerID) bool { return j.gaveUp(p, leader, offset) })
+}
+
+// leadersDuring returns the brokers that led at some time during a final read.
+func leadersDuring(events []*model.ClusterEvent, final *model.FinalRead) []model.BrokerID {
+	leaders := []model.BrokerID{}
+	for _, e := range events {
+		switch {
+		case e.Kind == model.EventBecameLeader && e.At <= final.Returned && !slices.Contains(leaders, e.Broker):
+			leaders = append(leaders, e.Broker)
+		case e.Kind == model.EventStoppedLeading && e.At < final.Invoked:
+			leaders = slices.DeleteFunc(leaders, func(id model.BrokerID) bool { return id == e.Broker })
 		}
 	}
+	return leaders
+}
+
+// gaveUp reports whether a broker had deleted an offset by the final read, or followed a leader that had.
+// A deletion counts only if no restart or truncation has brought that broker's log start back since.
+func (j *Judge) gaveUp(p model.PartitionID, leader model.BrokerID, offset model.Offset) bool {
+	l, final, since := j.log(p), j.run.Final(p), -model.Never
 	for _, e := range l.events {
 		if e.Broker == leader && e.At <= final.Invoked && e.Kind >= model.EventBecameLeader && e.LogStart <= offset {
 			since = e.At

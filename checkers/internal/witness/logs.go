@@ -25,11 +25,12 @@ type partitionLog struct {
 	events                            []*model.ClusterEvent
 	replicas                          []*model.ReplicaState // at the end
 
-	losses      []loss // of committed writes, once needed
-	foundLosses bool
-	broken      []brokenCompaction // once needed
-	foundBroken bool
-	stuck       map[bool]excuse // once needed, by whether open transactions count
+	finalLeaders []model.BrokerID // once needed
+	losses       []loss           // of committed writes, once needed
+	foundLosses  bool
+	broken       []brokenCompaction // once needed
+	foundBroken  bool
+	stuck        map[bool]excuse // once needed, by whether open transactions count
 }
 
 func (j *Judge) log(p model.PartitionID) *partitionLog {
