@@ -79,8 +79,24 @@ func (c *Cluster) InSync() bool {
 // Drained reports whether producers and the operator have nothing more to send, and
 // nothing on its way: a stalled connection may yet deliver what acks=0 wrote to it.
 func (c *Cluster) Drained() bool {
-	return (c.operator == nil || c.operator.pending == 0) && c.sentAll() &&
+	return (c.operator == nil || c.operator.pending == 0) && c.sentAll() && !c.owesResults() &&
 		!slices.ContainsFunc(c.producers, func(host producerHost) bool { return host.machine.Sending(writes) })
+}
+
+// owesResults reports whether a member is still at work on records of a deleted topic. Its group lags in
+// no partition, and yet it will write their results.
+func (c *Cluster) owesResults() bool {
+	for _, topic := range c.image.Removed() {
+		for g := range c.groups {
+			for _, host := range c.groups[g] {
+				working := func(p metadata.Assignment) bool { return host.latest.Working(p.ID) }
+				if c.setup.Groups[g].Output != nil && host.machine.Running() && !c.leftOut(host.machine) && slices.ContainsFunc(topic.Partitions, working) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // sentAll reports whether the producers will make no more requests. Those that they gave up on may still be queued at a broker.

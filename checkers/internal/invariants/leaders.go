@@ -95,7 +95,9 @@ func (c *checker) highWatermark(p *partition, r *replica, s *model.ClusterStep) 
 		}
 		p.commits, p.committedIn = append(p.commits, commit{c.now, s.End}), r.epochAt(s.End-1)
 	}
-	p.rewritten = p.rewritten || p.leader != nil && p.leader.epoch > r.epoch && s.End > p.leader.epochStart
+	if next := p.leader; next != nil && next.epoch > r.epoch { // a deposed leader that is alone in its ISR commits what its successor lacks
+		p.rewritten = p.rewritten || s.End > next.epochStart || next.epochAt(s.End-1) != r.epochAt(s.End-1)
+	}
 	c.release(p, r)
 	own := p.actedOn(s)
 	if own == nil {

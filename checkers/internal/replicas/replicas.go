@@ -97,7 +97,8 @@ func (p partition) compactedAway(cut *model.ClusterEvent, terms []*model.Cluster
 	}
 	// The follower cuts where the epoch before ends, and its own compaction can have left a gap there.
 	first := slices.IndexFunc(cut.Spans, func(s model.Span) bool { return s.End > cut.To })
-	atEpochEnd := first > 0 && (cut.Spans[first-1].End == cut.To || cut.Spans[first].First >= cut.To && cut.Spans[first].Epoch != cut.Spans[first-1].Epoch)
+	atEpochEnd := first >= 0 && cut.Spans[first].First >= cut.To &&
+		(first == 0 || cut.Spans[first-1].End == cut.To || cut.Spans[first].Epoch != cut.Spans[first-1].Epoch)
 	return p.compact && atEpochEnd && slices.ContainsFunc(terms, func(term *model.ClusterEvent) bool {
 		return term.Kind == model.EventBecameLeader && term.Epoch == cut.Epoch &&
 			slices.ContainsFunc(index.Holes(term), func(hole model.Span) bool { return hole.First <= cut.To && cut.HighWatermark <= hole.End })
