@@ -225,6 +225,7 @@ func (g group) stuck() string {
 		g.blocked(),
 		when(g.Config.InstanceID != "" && g.Config.Assignor == model.AssignCooperativeSticky && g.Members > 1 && g.rebalances() != "", StaticCooperative.Reason),
 		when(g.Config.InstanceID != "" && !g.Config.ConsumerProtocol && g.effects.downs > 0 && g.topicsChange() != "", StaticLeader.Reason),
+		when(!g.Config.ConsumerProtocol && g.topicsChange() != "" && (g.effects.faults > 0 || g.offsets != nil && g.offsets.disturbed()), AssignedTwice.Reason),
 	)
 	for _, t := range g.Topics {
 		reason = cmp.Or(reason, g.promise.topics[t].stuck, g.promise.stillWritten(t))

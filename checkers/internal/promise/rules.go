@@ -110,6 +110,7 @@ var (
 	TopicRecreated  = Rule{"topic-recreated", "the topic was deleted and created again, and clients know its partitions only by name"}
 	KeysMoved       = Rule{"keys-moved", "partitions were added, which moves keys to other partitions"}
 	StaticLeader    = Rule{"static-leader", "the topic changed while the group's static leader restarted, and its successor starts no rebalance to assign the new partition"}
+	AssignedTwice   = Rule{"assigned-twice", "the group's leader sent its assignment again with the new partition, and the coordinator kept the first of that generation"}
 	OffsetsReset    = Rule{"offsets-reset", "an operator reset the group's offsets"}
 	RecordsDeleted  = Rule{"records-deleted", "an operator deleted the records at the group's position, and auto.offset.reset moved it"}
 	TopicMissing    = Rule{"topic-missing", "an operator deleted the topic that this needs"}

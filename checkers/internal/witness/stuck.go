@@ -268,7 +268,7 @@ func (j *Judge) whyGroupStuck(key finding.Key) excuse {
 	if e := j.waitsForStuck(key); e.found() {
 		return e
 	}
-	if e := j.neverAssigned(key); e.found() {
+	if e := cmp.Or(j.neverAssigned(key), j.assignedTwice(key)); e.found() {
 		return e
 	}
 	if j.promise.FetchesTimeOut(key.Group) && j.stillHindered(key.Group) {

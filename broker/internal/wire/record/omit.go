@@ -13,12 +13,15 @@ import (
 const (
 	// omitsMark stands in the byte of the attributes that Kafka does not use. Inverting a zero does not give it.
 	omitsMark = 0x5a
-	// A trailer has the bytes omitted from each value, the batch's size, that size inverted, and omitsMark. The
+	// A trailer has the bytes omitted from each value, the batch's size, a check of that size, and omitsMark. The
 	// last byte is not zero, so that a page which is lost among the omitted bytes can still break the CRC.
 	trailerSize = 13
 )
 
 func (b Batch) omits() bool { return b[atAttributes] == omitsMark && len(b) >= HeaderSize+trailerSize }
+
+// checkOf no longer fits a size once both have been zeroed, or both inverted, as corruption does to a run of bytes.
+func checkOf(size uint32) uint32 { return size*0x9e3779b1 + 1 }
 
 // Size is how many bytes the batch has in Kafka. If its trailer is damaged, that is only those which it holds.
 func (b Batch) Size() int {
@@ -26,7 +29,7 @@ func (b Batch) Size() int {
 		return len(b)
 	}
 	trailer := b[len(b)-trailerSize:]
-	if size := be.Uint32(trailer[4:]); size == ^be.Uint32(trailer[8:]) && trailer[trailerSize-1] == omitsMark {
+	if size := be.Uint32(trailer[4:]); checkOf(size) == be.Uint32(trailer[8:]) && trailer[trailerSize-1] == omitsMark {
 		return int(size)
 	}
 	return len(b)
@@ -65,7 +68,7 @@ func (b Batch) withTrailer(codec model.Codec, omitted, whole int) Batch {
 	b.setCodec(codec)
 	b[atAttributes] = omitsMark
 	size := uint32(max(HeaderSize+compressedSize(b.Codec(), b.Count(), idSize+omitted, whole-HeaderSize), len(b)+trailerSize))
-	return append(be.AppendUint32(be.AppendUint32(be.AppendUint32(b, uint32(omitted)), size), ^size), omitsMark)
+	return append(be.AppendUint32(be.AppendUint32(be.AppendUint32(b, uint32(omitted)), size), checkOf(size)), omitsMark)
 }
 
 // sample is a batch of a workload that stands for all those with about as many records.

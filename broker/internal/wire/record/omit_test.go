@@ -111,6 +111,17 @@ func TestDamageToABatchThatOmitsValuesBreaksItsCRCAndNeverInflatesIt(t *testing.
 	require.False(t, lostPage.Intact())
 }
 
+func TestInvertingARunOfBytesNeverInflatesABatch(t *testing.T) {
+	_, short := twins(t, model.CodecNone, 3, 700)
+	for from := len(short) - 2*trailerSize; from < len(short); from++ {
+		damaged := slices.Clone(short)
+		for i := from; i < len(damaged); i++ {
+			damaged[i] ^= 0xff
+			require.LessOrEqual(t, damaged.Size(), short.Size(), "bytes %d to %d", from, i)
+		}
+	}
+}
+
 func TestARealClientCannotSendABatchThatOmitsValues(t *testing.T) {
 	full, short := twins(t, model.CodecNone, 3, 1000)
 	_, _, err := Accept(full)

@@ -46,6 +46,27 @@ func (j *Judge) neverAssigned(key finding.Key) excuse {
 	return excuse{}
 }
 
+// assignedTwice is the witness that nobody has owned a new partition, and that a member lost its coordinator in the middle of the
+// group's last rebalance. A leader that joins the same generation again assigns again, and takes it that its second assignment counts.
+func (j *Judge) assignedTwice(key finding.Key) excuse {
+	if key.Partition == model.NoPartition || j.run.CreatedBy(key.Partition) == nil || len(j.consumerFacts(key).assignments) > 0 {
+		return excuse{}
+	}
+	began := model.Never
+	for i := range j.facts.GroupEvents {
+		if e := &j.facts.GroupEvents[i]; e.Group == key.Group && e.Kind == model.GroupRebalanced && e.Members > 0 {
+			began = e.At
+		}
+	}
+	for member := range int32(j.run.Setup.Groups[key.Group].Members) {
+		lost, joined := j.nextEvent(key.Group, member+1, began, model.MemberLostCoordinator), j.nextEvent(key.Group, member+1, began, model.MemberJoined)
+		if lost != nil && joined != nil && lost.At < joined.At && *j.run.History.Partitions[key.Partition].Created < joined.At {
+			return excuse{promise.AssignedTwice, j.run.CreatedBy(key.Partition)}
+		}
+	}
+	return excuse{}
+}
+
 // byDeposed reports whether one of the facts' group events is the step of a coordinator that another had replaced by then.
 func (j *Judge) byDeposed(event int) bool {
 	steps, at := j.facts.Steps, j.facts.GroupEvents[event].At
