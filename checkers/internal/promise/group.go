@@ -158,7 +158,7 @@ func (g group) forgetsCommits() string {
 		return ""
 	}
 	expire := g.promise.setup.Broker.OffsetsRetention <= g.promise.limits.maxAge
-	zombie := g.offsets != nil && g.offsets.zombie() && (g.Real || g.Members > 1 && g.effects.faults+g.offsets.disruptions() > 1)
+	zombie := g.offsets != nil && g.offsets.zombie() && (g.Real || g.Members > 1)
 	return cmp.Or(
 		g.offsetsLoss(),
 		when(expire && !g.promise.setup.Release.Protocol.OffsetsOutliveCommit,

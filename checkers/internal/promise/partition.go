@@ -3,6 +3,7 @@ package promise
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/kafkasim/kafkasim/checkers/internal/index"
 	"github.com/kafkasim/kafkasim/model"
@@ -64,11 +65,17 @@ func (p *Promise) newPartition(of *model.Partition, topic int, config *model.Top
 	return part
 }
 
+// zooKeeperRedial is the longest that ZooKeeper's client waits between dials, while the session runs on a server that is back.
+const zooKeeperRedial = 2 * time.Second
+
 // fencings returns how often the controller may have fenced a broker.
 func (p *Promise) fencings(broker machine) int {
 	fencings, config := broker.downs, &p.setup.Broker
 	// Backing off can stretch a silence to twice its length.
 	silence := 2*(broker.silence+p.effects.controller().silence) + config.HeartbeatInterval + p.limits.slowest
+	if p.setup.Metadata == model.ZooKeeper && p.effects.controller().downs > 0 {
+		silence += zooKeeperRedial
+	}
 	if silence >= config.SessionTimeout {
 		fencings += broker.stalls + p.effects.controller().faults
 	}
