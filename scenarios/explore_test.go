@@ -33,10 +33,11 @@ func TestExplore(t *testing.T) {
 		return
 	}
 	scripted := map[model.Probe]string{
-		model.ProbeEpochStepBack:    "testdata/epoch-step-back.yaml",
-		model.ProbeFollowerExit:     "testdata/follower-exit.yaml",
-		model.ProbeMemberFenced:     "testdata/member-fenced.yaml",
-		model.ProbeDirectoryTimeout: "testdata/directory-timeout.yaml",
+		model.ProbeEpochStepBack:       "testdata/epoch-step-back.yaml",
+		model.ProbeFollowerExit:        "testdata/follower-exit.yaml",
+		model.ProbeMemberFenced:        "testdata/member-fenced.yaml",
+		model.ProbeRegistrationTimeout: "testdata/regressions/acks-1-without-a-quorum.yaml",
+		model.ProbeDirectoryTimeout:    "testdata/directory-timeout.yaml",
 	}
 	for _, probe := range e.Unreached() {
 		require.Contains(t, scripted, probe, "no run reached %s", probe)

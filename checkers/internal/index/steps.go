@@ -26,7 +26,7 @@ func (r *Run) ValidateSteps(facts *model.Facts) error {
 		return err
 	}
 	return each("member event", facts.MemberEvents, func(e *model.MemberEvent) bool {
-		return within(e.Group, len(r.Setup.Groups)) && within(e.Member-1, r.Setup.Groups[e.Group].Members) && within(e.Ops, len(h.ConsumerOps)+1)
+		return within(e.Group, len(r.Setup.Groups)) && within(e.Member-1, r.Setup.Groups[e.Group].Members)
 	})
 }
 

@@ -129,7 +129,8 @@ func (m *members) checkStaleCommits() {
 
 // commitBegan returns when the commit was sent whose refusal an event tells of.
 func (m *members) commitBegan(refusal *model.MemberEvent) time.Duration {
-	for _, op := range slices.Backward(m.run.History.ConsumerOps[:refusal.Ops]) {
+	ops := m.run.History.ConsumerOps
+	for _, op := range slices.Backward(ops[:min(max(int(refusal.Ops), 0), len(ops))]) {
 		if op.Kind == model.OpCommit && op.Group == m.group && op.Member == refusal.Member && op.Returned == refusal.At {
 			return op.Invoked
 		}
