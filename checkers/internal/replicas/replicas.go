@@ -101,7 +101,9 @@ func (p partition) compactedAway(cut *model.ClusterEvent, terms []*model.Cluster
 		(first == 0 || cut.Spans[first-1].End == cut.To || cut.Spans[first].Epoch != cut.Spans[first-1].Epoch)
 	return p.compact && atEpochEnd && slices.ContainsFunc(terms, func(term *model.ClusterEvent) bool {
 		return term.Kind == model.EventBecameLeader && term.Epoch == cut.Epoch &&
-			slices.ContainsFunc(index.Holes(term), func(hole model.Span) bool { return hole.First <= cut.To && cut.HighWatermark <= hole.End })
+			slices.ContainsFunc(index.Holes(term), func(hole model.Span) bool {
+				return hole.First <= max(cut.To, term.LogStart) && cut.HighWatermark <= hole.End // retention can have taken the first of them
+			})
 	})
 }
 
