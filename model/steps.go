@@ -112,7 +112,8 @@ const (
 	StepTransactionState
 	// StepPartitionsAdded is that coordinator telling ProducerID, in the producer epoch Index, that its transaction has some partitions.
 	StepPartitionsAdded
-	// StepEndRefused is that coordinator refusing for good to end a transaction with the marker Content, in the producer epoch Index.
+	// StepEndRefused is that coordinator refusing for good to end a transaction with the marker Content.
+	// Index is the producer epoch that the marker would have had.
 	StepEndRefused
 )
 

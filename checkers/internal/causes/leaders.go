@@ -199,7 +199,7 @@ func (l *Leaders) servedWithout(r Placement, writtenIn int, final *model.FinalRe
 }
 
 // LastHeld returns the last event before an instant at which a broker had a record, and that broker's next event.
-// A write that waited for its leader can come in the very instant in which its term began.
+// A queued write can be appended in the same instant in which its broker becomes leader, so that event does not end the search.
 func (l *Leaders) LastHeld(r Placement, broker model.BrokerID, before time.Duration) (held, next *model.ClusterEvent) {
 	for _, e := range l.Replicas[broker] {
 		if held != nil && next == nil {

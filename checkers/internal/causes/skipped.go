@@ -208,7 +208,8 @@ func (p *progress) commit(c *cursor, op *model.ConsumerOp) {
 	p.commitAfterRejoin(op)
 }
 
-// commitKeptPosition is for a member that has gone back since it set out to commit the position which it had kept from a deleted topic.
+// commitKeptPosition handles a late commit of the position that a member kept from a deleted topic. The member may
+// have moved back since, but the commit takes the group past the records again, so the kept position stays their cause.
 func (p *progress) commitKeptPosition(c *cursor, commit *model.ConsumerOp) {
 	for i, end := p.between(c.position, commit.Offset); i < end; i++ {
 		if m := &p.steps[i]; m.reset != nil && m.reset.Member == commit.Member && m.reset.Offset == commit.Offset && m.Received == nil && p.Run.KeptPosition(m.reset) {

@@ -20,7 +20,7 @@ func (c *checker) checkDirectoryTimeout(id model.BrokerID) {
 	if !slices.ContainsFunc(c.run.History.Faults, hinders) && c.run.LastVoterFault(0, c.now) == nil && c.steady(config.DirectoryFailureTimeout/2) {
 		c.found.Add(finding.OnPartition(model.AnomalyNeedlessFailure, model.NoPartition), finding.Breach{
 			Record: finding.NoRecord, Offset: model.NoOffset,
-			Detail: c.dated("broker %d shut down for log.dir.failure.timeout.ms, although nothing had kept it from telling the controller of its failed log directory", id),
+			Detail: dated(c.now, "broker %d shut down for log.dir.failure.timeout.ms, although nothing had kept it from telling the controller of its failed log directory", id),
 		})
 	}
 }

@@ -174,10 +174,10 @@ func (c *checker) replicaStep(p *partition, r *replica, s *model.ClusterStep) {
 // report adds a breach by a partition's brokers, or by the controller, at the step being replayed.
 func (c *checker) report(kind model.AnomalyKind, p *partition, offset model.Offset, format string, args ...any) {
 	if !p.corrupted {
-		c.found.Add(finding.OnPartition(kind, p.id), finding.Breach{Record: finding.NoRecord, Offset: offset, Detail: c.dated(format, args...)})
+		c.found.Add(finding.OnPartition(kind, p.id), finding.Breach{Record: finding.NoRecord, Offset: offset, Detail: dated(c.now, format, args...)})
 	}
 }
 
-func (c *checker) dated(format string, args ...any) string {
-	return fmt.Sprintf("at %v ", c.now.Round(time.Microsecond)) + fmt.Sprintf(format, args...)
+func dated(at time.Duration, format string, args ...any) string {
+	return fmt.Sprintf("at %v ", at.Round(time.Microsecond)) + fmt.Sprintf(format, args...)
 }

@@ -209,7 +209,7 @@ func (c *checker) checkSequence(p *partition, r *replica, s *model.ClusterStep) 
 	if c.appends++; write.ProducerID < 0 {
 		return
 	}
-	written := c.batchesOf(p, s.Partition, write.ProducerID)
+	written := p.batchesOf(write.ProducerID)
 	for _, before := range slices.Backward(*written) {
 		// Retention and compaction can take a producer's state with its batches.
 		if forgot, expired := r.forgot[write.ProducerID]; expired && forgot >= before.written || before.last < r.start || p.config.Compact && before.leaderEpoch != s.Epoch {
@@ -229,14 +229,14 @@ func (c *checker) checkSequence(p *partition, r *replica, s *model.ClusterStep) 
 	*written = append(*written, batch{s.End - 1, s.At, s.Index, s.Epoch, write.Sequence + int32(s.End-s.First), write.ProducerEpoch})
 }
 
-func (c *checker) batchesOf(p *partition, id model.PartitionID, producer int64) *[]batch {
+func (p *partition) batchesOf(producer int64) *[]batch {
 	written := p.batches[producer]
 	if written == nil {
 		written = new([]batch)
 		if p.batches == nil {
 			p.batches = map[int64]*[]batch{}
-			if c.run.Own(id) { // most partitions have one producer, so the first gets room for all batches
-				*written = make([]batch, 0, len(c.run.Attempts.Of(int(id))))
+			if run := p.replay.run; run.Own(p.id) { // most partitions have one producer, so the first gets room for all batches
+				*written = make([]batch, 0, len(run.Attempts.Of(int(p.id))))
 			}
 		}
 		p.batches[producer] = written

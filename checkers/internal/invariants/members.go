@@ -1,7 +1,6 @@
 package invariants
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -59,7 +58,7 @@ type members struct {
 
 func (m *members) breach(kind model.AnomalyKind, p model.PartitionID, at time.Duration, format string, args ...any) {
 	m.found.Add(finding.OfGroup(kind, p, m.group), finding.Breach{
-		Record: finding.NoRecord, Offset: model.NoOffset, Detail: fmt.Sprintf("at %v ", at.Round(time.Microsecond)) + fmt.Sprintf(format, args...),
+		Record: finding.NoRecord, Offset: model.NoOffset, Detail: dated(at, format, args...),
 	})
 }
 

@@ -89,7 +89,7 @@ func (c *checker) checkProducerExpiry(p *partition, r *replica, s *model.Cluster
 	}
 	r.forgot[s.ProducerID] = c.now
 	limit := cmp.Or(c.nodes[r.broker], c.run.Given.Node(r.broker)).Broker.ProducerIDExpiration
-	for _, last := range slices.Backward(*c.batchesOf(p, s.Partition, s.ProducerID)) {
+	for _, last := range slices.Backward(*p.batchesOf(s.ProducerID)) {
 		if last.last >= s.End || r.epochAt(last.last) != last.leaderEpoch {
 			continue
 		}

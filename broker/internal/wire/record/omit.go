@@ -20,7 +20,8 @@ const (
 
 func (b Batch) omits() bool { return b[atAttributes] == omitsMark && len(b) >= HeaderSize+trailerSize }
 
-// checkOf no longer fits a size once both have been zeroed, or both inverted, as corruption does to a run of bytes.
+// checkOf returns the value that guards a size in a trailer. Corruption zeroes or inverts a run of bytes, which can
+// cover both the size and this value. Neither change leaves a pair that still matches.
 func checkOf(size uint32) uint32 { return size*0x9e3779b1 + 1 }
 
 // Size is how many bytes the batch has in Kafka. If its trailer is damaged, that is only those which it holds.
